@@ -1,0 +1,72 @@
+"""Inputs and stand-in models for the benchmarks, made once."""
+
+import gzip
+import pickle
+import random
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from benchmarks.measure import COMPACT_MODEL, DATA, WORK
+
+COPIES = 6
+
+
+def crawl() -> list[Path]:
+    """Copies of the two benchmark shards, with new record ids."""
+    sources = sorted(DATA.glob("bench/text-*.warc.wet.gz"))
+    if not sources:
+        sys.exit(f"There are no benchmark shards in {DATA}/bench. Set GLOTHOUSE_DATA.")
+    (WORK / "crawl").mkdir(parents=True, exist_ok=True)
+    paths = []
+    for copy in range(COPIES):
+        for source in sources:
+            paths.append(path := WORK / f"crawl/{copy}-{source.name}")
+            if not path.exists():
+                records = re.split(rb"(?<=\r\n\r\n)(?=WARC/1\.0\r\n)", gzip.decompress(source.read_bytes()))
+                renamed = (re.sub(rb"urn:uuid:..", b"urn:uuid:%02x" % copy, one, count=1) for one in records)
+                path.write_bytes(b"".join(gzip.compress(one, 6, mtime=0) for one in renamed))
+    return paths
+
+
+def one_large_file() -> Path:
+    path = WORK / "large.warc.wet.gz"
+    if not path.exists():
+        path.write_bytes(b"".join(part.read_bytes() for part in crawl()))
+    return path
+
+
+def fresh(name: str) -> Path:
+    shutil.rmtree(WORK / name, ignore_errors=True)
+    return WORK / name
+
+
+def save_identified_lines(warehouse: Path) -> tuple[Path, int]:
+    """The lines that a build identified, file by file, and their bytes."""
+    import glothouse
+
+    rows = glothouse.connect(warehouse).sql("""
+        select list(lines.text order by doc_id, line_no), sum(lines.line_bytes)
+        from raw.lines semi join oscar.lines as identified using (doc_id, line_no) join raw.documents using (doc_id)
+        group by source_file order by source_file""").fetchall()  # fmt: skip
+    (WORK / "lines.pickle").write_bytes(pickle.dumps([lines for lines, _ in rows]))
+    return WORK / "lines.pickle", sum(size for _, size in rows)
+
+
+def dense_model(lines: Path) -> Path:
+    """A model of lid.176.bin's shape, taught by the compact one."""
+    import fasttext
+
+    path = WORK / "dense.bin"
+    if not path.exists():
+        teacher = fasttext.load_model(str(COMPACT_MODEL))
+        texts = [line for shard in pickle.loads(lines.read_bytes())[:2] for line in shard if len(line) > 50]
+        random.Random(0).shuffle(texts)
+        examples = (f"{labels[0]} {text}\n" for labels, text in zip(teacher.predict(texts)[0], texts, strict=True))
+        (WORK / "training.txt").write_text("".join(examples))
+        fasttext.train_supervised(
+            str(WORK / "training.txt"), dim=16, loss="hs", minn=2, maxn=4, bucket=2_000_000,
+            minCount=15, epoch=2, lr=0.5, thread=1, verbose=0,
+        ).save_model(str(path))  # fmt: skip
+    return path

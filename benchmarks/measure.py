@@ -1,0 +1,62 @@
+"""Time a command in a fresh process, on chosen cores."""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("GLOTHOUSE_DATA", ROOT.parent / "shared/data"))
+WORK = ROOT / ".cache/bench"
+COMPACT_MODEL = ROOT / ".cache/lid.176.ftz"
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mb: float  # of its largest process, mapped files included
+    output: str
+
+
+def run(command: Sequence[object], cores: int = 1) -> Run:
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=ROOT, stdout=output, stderr=errors,
+            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        )  # fmt: skip
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
+        return Run(seconds, usage.ru_maxrss * 1024 / 1e6, output.read())
+
+
+def glothouse(*arguments: object, cores: int = 1) -> Run:
+    return run([sys.executable, "-m", "glothouse", *arguments], cores)
+
+
+def timed_inside(module: str, *arguments: object, python: object = sys.executable) -> float:
+    """The seconds that a module prints: its work alone, without start-up and loading."""
+    return float(run([python, "-m", f"benchmarks.{module}", *arguments]).output.split()[-1])
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def show(what: str, figure: str, is_met: bool | None = None, target: str = "") -> None:
+    verdict = "" if is_met is None else f"{'met' if is_met else 'MISSED'}: {target}"
+    print(f"{what:<58}{figure:>26}   {verdict}".rstrip(), flush=True)
+
+
+def heading(title: str) -> None:
+    machine = f"{platform.machine()}, {len(os.sched_getaffinity(0))} cores, Python {platform.python_version()}"
+    print(f"\n{title} ({machine})", flush=True)

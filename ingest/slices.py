@@ -1,0 +1,117 @@
+"""Gather the records of input files into slices of bounded size, and finish those into tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from glothouse.ingest import lines
+from glothouse.ingest.events import MAX_DOCUMENT_LINES, Document, Event, Problem, Skipped, too_large
+
+SLICE_COST = 96 << 20  # about the bytes that a slice takes in memory
+_BATCH_COST = 2 << 20
+_LINE_COST, _DOCUMENT_COST = 24, 400
+
+_READ = {
+    "source_offset": pa.int64(),
+    "payload": pa.binary(),
+    **dict.fromkeys(["url", "date", "header", "title"], pa.string()),
+    "status": pa.int32(),
+    **dict.fromkeys(["media_type", "fields", "failure"], pa.string()),
+}
+_PLACE = {
+    "doc_id": pa.int64(),
+    "collection": pa.string(),
+    "batch": pa.int32(),
+    "source_file": pa.string(),
+    "position": pa.int64(),
+}
+UNFINISHED = pa.schema(_PLACE | _READ)
+RECORDS = pa.schema(
+    [column for column in UNFINISHED if column.name != "payload"]
+    + [("lines", lines.LINES), ("line_ends", lines.LINES)]
+)
+PROBLEMS = pa.schema({"path": pa.string(), "offset": pa.int64(), "kind": pa.string(), "message": pa.string()})
+
+
+@dataclass
+class Source:
+    """An input file, and what has been read of it."""
+
+    path: str
+    collection: str
+    batch: int
+    first_doc_id: int
+    documents: int = 0
+    problems: int = 0
+    first_problem: str | None = None
+    skipped: Counter[str] = field(default_factory=Counter)
+    slices: list[int] = field(default_factory=list)  # those that hold its documents and problems
+
+
+@dataclass
+class Slice:
+    number: int
+    batches: list[pa.RecordBatch] = field(default_factory=list)
+    problems: list[dict[str, Any]] = field(default_factory=list)
+    is_last: bool = False
+
+
+def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
+    """Slices of the files' records, at least one. Counts are kept in each Source."""
+    current, cost = Slice(0), 0
+    waiting: list[tuple[Any, ...]] = []
+    batch_end = _BATCH_COST
+    for source, events in files:
+        for event in events:
+            if isinstance(event, Skipped):
+                source.skipped[event.kind] += 1
+                continue
+            if cost >= SLICE_COST:
+                _close_batch(waiting, current)
+                yield current
+                current, cost, batch_end = Slice(current.number + 1), 0, _BATCH_COST
+            if not source.slices or source.slices[-1] != current.number:
+                source.slices.append(current.number)
+            if isinstance(event, Document):
+                line_count = event.payload.count(b"\n")
+                if line_count <= MAX_DOCUMENT_LINES:
+                    place = source.first_doc_id + source.documents, source.collection, source.batch, source.path
+                    waiting.append((*place, source.documents, *event))
+                    source.documents += 1
+                    cost += len(event.payload) + _LINE_COST * line_count + _DOCUMENT_COST
+                    cost += len(event.header or "") + len(event.fields or "")
+                    if cost >= batch_end:
+                        _close_batch(waiting, current)
+                        batch_end = cost + _BATCH_COST
+                    continue
+                event = too_large(event.source_offset)
+            _note_problem(event, source, current)
+            cost += _DOCUMENT_COST
+    _close_batch(waiting, current)
+    current.is_last = True
+    yield current
+
+
+def _note_problem(problem: Problem, source: Source, into: Slice) -> None:
+    into.problems.append({"path": source.path, **problem._asdict()})
+    source.problems += 1
+    source.first_problem = source.first_problem or problem.message
+
+
+def _close_batch(rows: list[tuple[Any, ...]], into: Slice) -> None:
+    if rows:
+        into.batches.append(pa.record_batch(list(zip(*rows, strict=True)), schema=UNFINISHED))
+        rows.clear()
+
+
+def finish(unfinished: Slice) -> tuple[pa.Table, pa.Table]:
+    """The slice's records, with their text as lines, and its problems. The slice is left empty."""
+    batches = []
+    while unfinished.batches:
+        batch = unfinished.batches.pop(0)
+        columns = batch.drop_columns(["payload"]).columns
+        batches.append(pa.record_batch([*columns, *lines.split(lines.as_text(batch["payload"]))], schema=RECORDS))
+    return pa.Table.from_batches(batches, RECORDS), pa.Table.from_pylist(unfinished.problems, PROBLEMS)

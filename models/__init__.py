@@ -1,0 +1,1 @@
+"""Recipes: one folder of SQL models and a `recipe.toml` each."""

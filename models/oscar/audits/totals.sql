@@ -1,0 +1,7 @@
+-- Table 2 counts every document.
+{{ config(scope='corpus') }}
+
+select
+    (select coalesce(sum(sizes.documents), 0) from {{ ref('oscar.language_sizes') }} as sizes) as counted,
+    (select count(*) from {{ ref('oscar.documents') }}) as documents
+where counted != documents

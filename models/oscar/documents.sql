@@ -1,0 +1,18 @@
+-- One row per kept document, put together again from its trimmed lines.
+{{ config(scope='shard', materialized='view') }}
+
+select
+    doc_id,
+    records.url,
+    kept.language,
+    kept.label,  -- as the model writes it
+    kept.confidence,
+    kept.annotations,  -- empty if none
+    kept.bytes,  -- of the text, in UTF-8
+    kept.words,  -- runs between Unicode white space
+    records.collection,
+    array_to_string(list_slice(records.lines, kept.first_line_no, kept.last_line_no), chr(10)) as text,
+    kept.line_identifications,  -- one for each line of the text; null if unidentified
+    header_fields(records.header) as headers  -- of its archive record, unchanged
+from {{ ref('raw.records') }} as records
+inner join {{ ref('oscar.kept') }} as kept using (doc_id)

@@ -1,0 +1,21 @@
+-- One row per page or text read.
+{{ config(scope='shard', materialized='view') }}
+
+select
+    doc_id,
+    url,
+    collection,
+    title,
+    timezone('UTC', try_cast(date as timestamptz)) as date,  -- in UTC
+    status,  -- of the HTTP response
+    media_type,
+    failure,  -- why it has no text; every recipe drops it for this reason
+    batch,  -- its file's order of arrival
+    source_file,
+    source_offset,  -- of its record, or of the compressed member that holds the record
+    position,  -- among its file's documents, from 0
+    header_fields(header) as headers,  -- of its archive record
+    fields::json as fields,  -- the other fields of a JSON or table row
+    len(lines) as line_count,
+    array_to_string(list_transform(lines, lambda line, line_no: line || line_ends[line_no]), '') as text
+from {{ ref('raw.records') }}

@@ -1,0 +1,1 @@
+"""A connection in; tables and release files out."""

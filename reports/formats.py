@@ -1,0 +1,38 @@
+"""What a document looks like in each release format, as SQL over `<recipe>.documents`."""
+
+from collections.abc import Sequence
+
+from glothouse.reports.errors import ReportError
+
+FORMATS = ("oscar", "jsonl", "parquet")
+_OSCAR_COLUMNS = ("language", "confidence", "annotations", "line_identifications", "headers", "text")
+
+# Through text, a 32-bit probability keeps its short form: 0.8, not 0.800000011920929.
+_OSCAR_RECORD = """{
+    content: text,
+    warc_headers: map_concat(
+        coalesce(headers, map {'warc-type': 'conversion', 'warc-target-uri': coalesce(url, '')}),
+        map {'content-length': strlen(text)::varchar}
+    ),
+    metadata: {
+        identification: {label: language, prob: confidence::varchar::double},
+        annotation: if(len(annotations) > 0, annotations, null),
+        sentence_identifications: list_transform(
+            line_identifications,
+            lambda line: if(line is null, null, {label: line.language, prob: line.probability::varchar::double})
+        )
+    }
+}"""
+
+
+def columns(form: str, recipe: str, available: Sequence[str]) -> str:
+    """The select list for a table aliased `_row`. It gives `_language`, and `_size` for cutting parts."""
+    needed = _OSCAR_COLUMNS if form == "oscar" else ("doc_id", "language", "text")
+    if missing := [name for name in needed if name not in available]:
+        advice = "Use --format jsonl or parquet." if form == "oscar" else "Add them to the model."
+        raise ReportError(f"The {form} format needs the columns {', '.join(missing)} in {recipe}.documents. {advice}")
+    language = "coalesce(_row.language, 'und') as _language"
+    if form == "parquet":
+        return f"_row.*, coalesce(strlen(_row.text), 0) as _size, {language}"
+    record = _OSCAR_RECORD if form == "oscar" else "_row"
+    return f"to_json({record})::varchar || chr(10) as _line, strlen(_line) as _size, {language}"

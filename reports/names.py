@@ -1,0 +1,29 @@
+"""Languages and sizes as people read them."""
+
+# What OSCAR calls them; CLDR has no name, or a narrower one.
+_LANGUAGES = {"gsw": "Alemannic", "x-eml": "Emiliano-Romagnolo", "multi": "Multilingual"}
+
+
+def language_name(tag: str | None) -> str:
+    from langcodes import Language, tag_is_valid
+
+    if tag is None:
+        return "Not identified"
+    if tag in _LANGUAGES or not tag_is_valid(tag):
+        return _LANGUAGES.get(tag, tag)
+    name = Language.get(tag, normalize=False).display_name()
+    return tag if name.startswith("Unknown language [") else name.replace(" (individual language)", "")
+
+
+def size(count: float) -> str:
+    """In powers of 1,000, as in the paper's table."""
+    if count < 1000:
+        return f"{count:.0f} B"
+    for unit in ("kB", "MB", "GB", "TB", "PB"):
+        if (count := count / 1000) < 999.95:
+            return f"{count:.1f} {unit}"
+    return f"{count:,.0f} PB"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

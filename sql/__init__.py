@@ -1,0 +1,1 @@
+"""DuckDB macros that recipes and users share."""

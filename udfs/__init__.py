@@ -1,0 +1,1 @@
+"""Measurements over Arrow arrays, which DuckDB calls. Thresholds belong to the models."""

@@ -1,0 +1,32 @@
+"""Counts of letters and words."""
+
+import numpy as np
+import pyarrow as pa
+from numpy import uint64
+
+from glothouse.udfs import characters
+from glothouse.udfs.buffers import Array, string_buffers
+from glothouse.udfs.characters import LETTER, MARK, SPACE
+from glothouse.udfs.machine import kernel
+from glothouse.udfs.utf8 import decode
+
+
+def count_text(texts: pa.Array) -> pa.Array:
+    """Letters (Unicode categories L and M) and words (runs between Unicode white space)."""
+    letters, words = np.empty((2, len(texts)), np.int32)
+    _count(*string_buffers(texts), characters.classes(), letters, words)
+    return pa.StructArray.from_arrays([letters, words], ["letters", "words"])
+
+
+@kernel
+def _count(data: Array, offsets: Array, classes: Array, letters: Array, words: Array) -> None:
+    for index in range(len(letters)):
+        at, stop = offsets[index], offsets[index + 1]
+        letter_count, word_count, before = 0, 0, SPACE
+        while at < stop:
+            code, at = decode(data, at)
+            kind = classes[uint64(code)]
+            letter_count += kind & (LETTER | MARK) != 0
+            word_count += before & ~kind & SPACE != 0
+            before = kind
+        letters[index], words[index] = letter_count, word_count

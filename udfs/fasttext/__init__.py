@@ -1,0 +1,1 @@
+"""Prediction with fastText model files, as Numba kernels over Arrow buffers."""

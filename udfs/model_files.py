@@ -1,0 +1,76 @@
+"""Find a model file by its published name, its place on a hub, or its path."""
+
+import hashlib
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from glothouse.udfs import cache
+from glothouse.udfs.errors import ResourceError
+
+
+class Published(NamedTuple):
+    url: str
+    sha256: str
+
+
+_FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext/supervised-models"
+PUBLISHED = {
+    "lid.176.bin": Published(
+        f"{_FASTTEXT}/lid.176.bin", "7e69ec5451bc261cc7844e49e4792a85d7f09c06789ec800fc4a44aec362764e"
+    ),
+    "lid.176.ftz": Published(
+        f"{_FASTTEXT}/lid.176.ftz", "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
+    ),
+}
+_INSTEAD = "Fetch it another way and pass its path, such as --lid-model ./{}."
+
+
+def locate(reference: str) -> Path:
+    if reference.startswith("hf://"):
+        return _from_hub(reference)
+    if reference in PUBLISHED:
+        published = PUBLISHED[reference]
+        return cache.entry(f"downloads/{published.sha256}", lambda path: _download(reference, published, path))
+    path = Path(reference).expanduser()
+    if not path.is_file():
+        raise ResourceError(
+            f"There is no model file {reference}. Give a path, hf://owner/repo/file, or {' or '.join(PUBLISHED)}."
+        )
+    return path
+
+
+def _download(name: str, published: Published, path: Path) -> None:
+    import http.client
+    import urllib.request
+
+    print(f"Downloading {published.url}", file=sys.stderr)
+    try:
+        with urllib.request.urlopen(published.url, timeout=60) as response, path.open("wb") as file:
+            shutil.copyfileobj(response, file)
+    except (OSError, http.client.HTTPException) as error:
+        raise ResourceError(f"Cannot download {published.url} ({error}). {_INSTEAD.format(name)}") from error
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != published.sha256:
+            raise ResourceError(f"{published.url} arrived with the wrong SHA-256. {_INSTEAD.format(name)}")
+
+
+def _from_hub(reference: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    parts = re.fullmatch(r"hf://([^/@]+/[^/@]+)(?:@([^/]+))?/(.+)", reference)
+    if not parts:
+        raise ResourceError(f"{reference} names no file. Write hf://owner/repo/file or hf://owner/repo@revision/file.")
+    repository, revision, name = parts.groups()
+    try:
+        path = Path(hf_hub_download(repository, name, revision=revision)).resolve()
+    except Exception as error:  # the client raises its HTTP library's errors as well as its own
+        cause = str(error).strip().partition("\n")[0]
+        raise ResourceError(f"Cannot download {reference} ({cause}). {_INSTEAD.format(name)}") from error
+    # The hub's cache names a large file by its SHA-256, but checks only its size.
+    if re.fullmatch("[0-9a-f]{64}", path.name) and cache.checksum(path) != path.name:
+        path.unlink()
+        raise ResourceError(f"{reference} arrived with the wrong SHA-256. Try again.")
+    return path

@@ -1,0 +1,3 @@
+from glothouse.cli import run
+
+run()

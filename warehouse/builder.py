@@ -1,0 +1,126 @@
+"""Build a warehouse and publish the result."""
+
+import contextlib
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from glothouse import catalog, settings
+from glothouse.errors import UsageError, explained
+from glothouse.manifest import Input, Manifest
+from glothouse.model import TABLE
+from glothouse.partitions import partition_path
+from glothouse.plan import Plan, Request
+from glothouse.pool import LocalPool, usable_cores
+from glothouse.runner import Runner
+from glothouse.store import DEFAULT_FOLDER, Store
+
+
+@dataclass(frozen=True)
+class Result:
+    manifest: Manifest
+    is_new: bool  # False if the warehouse was up to date
+    files: list[Input]  # all that the warehouse holds
+    read: list[Input]  # those that this call read
+    twins: list[Input]  # those that this call was given, and the warehouse has under another name
+    built: list[str]  # the tables that ran
+    repaired: list[Path]  # partitions that were missing or corrupt
+    seconds: float
+
+    @property
+    def version(self) -> int:
+        return self.manifest.version
+
+    @property
+    def damaged(self) -> list[Input]:
+        return [one for one in self.read if one.problems]
+
+
+def build(
+    *inputs: str | Path | Sequence[str | Path],
+    warehouse: str | Path = DEFAULT_FOLDER,
+    select: str | Sequence[str] = (),
+    variables: Mapping[str, Any] | None = None,
+    reset: Sequence[str] = (),
+    collection: str | None = None,
+    lid_model: str | Path | None = None,
+    blocklist: str | Path | None = None,
+    jobs: int | None = None,
+    memory: str | None = None,
+    verify: bool = False,
+    show_progress: bool = False,
+) -> Result:
+    """Add inputs to a warehouse and bring it up to date, as `glothouse build` does.
+
+    Raises GlothouseError if nothing could be published. Damaged input raises nothing: see `Result.damaged`.
+    """
+    shared = {"lid_model": lid_model, "blocklist": blocklist}
+    request = Request(
+        inputs=[one for given in inputs for one in ([given] if isinstance(given, str | Path) else given)],
+        collection=collection,
+        selection=[select] if isinstance(select, str) else select,
+        variables={f"{settings.EVERY_RECIPE}.{key}": value for key, value in shared.items() if value is not None}
+        | dict(variables or {}),
+        resets=reset,
+        verify=verify,
+        show_progress=show_progress,
+        **resources(jobs, memory),
+    )
+    return run(Store(warehouse), request)
+
+
+def resources(jobs: int | None, memory: str | None) -> dict[str, Any]:
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"--jobs takes 1 or more, not {jobs}.")
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return {"jobs": jobs or usable_cores(), "memory": settings.byte_count("--memory", memory or machine * 3 // 4)}
+
+
+def run(store: Store, request: Request) -> Result:
+    started = time.perf_counter()
+    with explained():
+        # A call that fails on its arguments should leave no folder behind.
+        plan = None if store.root.exists() else Plan(store, request)
+        with store.locked(), contextlib.closing(LocalPool(request.jobs)) as pool:
+            plan = plan if plan and not store.versions() else Plan(store, request)
+            runner = Runner(plan, pool)
+            runner.run()
+            is_new = _publish(plan)
+    read = {one.path for one in plan.pending}
+    models = plan.manifest.models.values()
+    return Result(
+        plan.manifest,
+        is_new,
+        [one for one in plan.files if not one.duplicate_of],
+        [one for one in plan.files if one.path in read],
+        plan.twins,
+        [model.name for model in models if model.folder in runner.built and model.kind == TABLE],
+        [partition_path(store.root, entry.folder, entry.partition) for entry in runner.repaired],
+        time.perf_counter() - started,
+    )
+
+
+def _publish(plan: Plan) -> bool:
+    """Returns whether there is a new version."""
+    store, manifest, previous = plan.store, plan.manifest, plan.previous
+    manifest.inputs = store.save_inputs(plan.files)
+    manifest.version, manifest.created = previous.version, previous.created
+    if is_new := _content(manifest) != _content(previous):
+        manifest.version += 1
+        manifest.created = datetime.now(UTC).isoformat(timespec="seconds")
+    if manifest != previous:
+        store.publish(manifest)
+    script, path = catalog.script(manifest), store.root / "catalog.sql"
+    if not path.exists() or path.read_text(encoding="utf-8") != script:
+        store.write(path, script)
+    return is_new
+
+
+def _content(manifest: Manifest) -> object:
+    """What makes a version: a touched file or an edited comment does not."""
+    models = {name: (model.fingerprint, model.kind, model.not_run) for name, model in manifest.models.items()}
+    return manifest.shards, models, manifest.changed_variables

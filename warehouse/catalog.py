@@ -1,0 +1,65 @@
+"""A version's tables as a SQL script, which needs nothing but DuckDB."""
+
+from collections.abc import Iterator, Sequence
+
+from glothouse import engine
+from glothouse.manifest import Manifest
+from glothouse.model import AUDIT, SHARD, VIEW, WHOLE, Model
+from glothouse.sqltext import identifier, literal, macros_called
+
+ONLY_SHARDS = "glothouse_shards"  # a connection that sets this variable sees just those shards
+
+
+def statements(manifest: Manifest, root: str) -> Iterator[str]:
+    models = [model for model in manifest.models.values() if model.kind != AUDIT]
+    yield (
+        "create or replace macro shard_files(folder) as list_transform("
+        f"coalesce(getvariable('{ONLY_SHARDS}'), string_split({literal(' '.join(manifest.shards))}, ' ')), "
+        "lambda shard: folder || shard || '.parquet')"
+    )
+    views = " ".join(model.sql for model in models if model.kind == VIEW)
+    yield from map(engine.replacing, macros_called(views, manifest.macros).values())
+    for schema in dict.fromkeys([*(model.recipe for model in models), "meta"]):
+        yield f"create schema if not exists {identifier(schema)}"
+    for model in models:
+        yield f"create or replace view {identifier(model.name)} as {_query(model, root)}"
+        yield f"comment on view {identifier(model.name)} is {literal(model.description)}"
+    yield _values("meta.version", ["version", "created"], [(manifest.version, manifest.created)])
+    yield _values("meta.rules_not_run", ["recipe", "rule", "cause"], manifest.rules_not_run)
+    yield _values("meta.recipes", ["recipe", "built_on"], _lineage(models))
+    used = {name: value for model in models for name, value in model.variables.items()}
+    rows = [(name, _shown(value), name not in manifest.changed_variables) for name, value in sorted(used.items())]
+    yield _values("meta.variables", ["name", "value", "is_default"], rows)
+
+
+def script(manifest: Manifest) -> str:
+    heading = "-- The newest version's tables. In this folder, run: duckdb -init catalog.sql\n"
+    return heading + "".join(f"{statement};\n" for statement in statements(manifest, "."))
+
+
+def _query(model: Model, root: str) -> str:
+    if model.kind == VIEW:
+        return model.sql
+    folder = engine.exact_path(f"{root}/{model.folder}/")
+    if model.scope == SHARD:
+        return engine.read_parquet(f"shard_files({literal(folder)})")
+    return engine.read_parquet(literal(f"{folder}{WHOLE}.parquet"))
+
+
+def _lineage(models: Sequence[Model]) -> list[tuple[str, list[str]]]:
+    """Each recipe, with itself and the recipes that it reads from."""
+    of_model: dict[str, set[str]] = {}
+    of_recipe: dict[str, set[str]] = {}
+    for model in models:
+        of_model[model.name] = {model.recipe}.union(*(of_model[ref] for ref in model.refs))
+        of_recipe.setdefault(model.recipe, set()).update(of_model[model.name])
+    return [(recipe, sorted(sources)) for recipe, sources in of_recipe.items()]
+
+
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else literal(value)
+
+
+def _values(name: str, columns: list[str], rows: Sequence[Sequence[object]]) -> str:
+    listed = ", ".join(f"({', '.join(map(literal, row))})" for row in rows or [[""] * len(columns)])
+    return f"create or replace view {name} as from (values {listed}) as t({', '.join(columns)}) limit {len(rows)}"

@@ -1,0 +1,104 @@
+"""The command line: its arguments and exit status. Nothing heavy is imported before a command runs."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from glothouse.errors import GlothouseError, UsageError, explained
+from glothouse.reports import escapes, formats, tables
+
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, is_assignment, value = text.partition("=")
+    if not is_assignment:
+        raise argparse.ArgumentTypeError(f"write recipe.key=value, not {text}")
+    return name.strip(), value
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="glothouse", description="Build text corpora from the web, in SQL.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, reads: bool = False) -> argparse.ArgumentParser:
+        one = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False)
+        one.add_argument("-w", "--warehouse", default="corpus", metavar="DIR", help="its folder (default ./corpus)")
+        if reads:
+            one.add_argument("--at", metavar="VERSION", help="a version's number or tag (default the newest)")
+        return one
+
+    add = command("build", "add inputs to a warehouse and bring it up to date").add_argument
+    add("inputs", nargs="*", metavar="INPUT", help="files, folders or globs")
+    add("--select", action="append", default=[], metavar="RECIPE_OR_MODEL", help="what to build (default oscar)")
+    add("--var", action="append", default=[], type=_assignment, metavar="RECIPE.KEY=VALUE", help="set a variable")
+    add("--reset", action="append", default=[], metavar="RECIPE.KEY", help="forget a variable that was set")
+    add("--collection", metavar="NAME", help="a name for these inputs (default `default`)")
+    add("--lid-model", metavar="REF", help="every recipe's language model: a name, hf://owner/repo/file or a path")
+    add("--blocklist", metavar="DIR", help="a UT1 folder, for every recipe")
+    add("--jobs", type=int, metavar="N", help="worker processes (default all cores)")
+    add("--memory", metavar="SIZE", help="for the workers' DuckDBs together, such as 4GB (default 75%% of the machine)")
+    add("--allow-damaged", action="store_true", help="exit with 0, not 3, if some input is damaged")
+    add("--verify", action="store_true", help="read every stored partition, and rebuild those that are corrupt")
+
+    add = command("sql", "run a query", reads=True).add_argument
+    add("query", metavar="QUERY", help="SQL, or - to read it from standard input")
+    add("--format", choices=tables.FORMATS, default="table")
+
+    add = command("report", "print one of the papers' tables", reads=True).add_argument
+    add("name", metavar="NAME", help="languages")
+    add("--recipe", metavar="R", help="(default the last one built)")
+    add("--format", choices=tables.FORMATS, help="(default by the ending of PATH, else table)")
+    add("-o", "--output", metavar="PATH", help="write to this file")
+
+    add = command("export", "write a recipe's documents as a release", reads=True).add_argument
+    add("recipe", metavar="RECIPE")
+    add("folder", metavar="DIR", help="a new or empty folder")
+    add("--format", choices=formats.FORMATS, help="(default oscar for that recipe, else jsonl)")
+    add("--where", metavar="SQL", help="a condition on the columns of RECIPE.documents")
+    add("--part-size", default="1GB", metavar="SIZE", help="the most in one file, uncompressed (default 1GB)")
+    return top
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """Inputs may stand between options, which argparse's subcommands do not allow."""
+    top = parser()
+    options, rest = top.parse_known_args(arguments)
+    if rest and (options.command != "build" or any(word.startswith("-") for word in rest)):
+        raise UsageError(f"Unknown arguments: {' '.join(rest)}. See `glothouse {options.command} --help`.")
+    if rest:
+        options.inputs += rest
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = _parse(sys.argv[1:] if arguments is None else arguments)
+        from glothouse import commands
+
+        with explained():
+            status: int | None = getattr(commands, options.command)(options)
+            sys.stdout.flush()
+        return status or 0
+    except GlothouseError as error:
+        print("glothouse:", escapes.terminal(str(error), keep="\n"), file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("glothouse: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # such as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def run() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    sys.exit(main())

@@ -1,0 +1,104 @@
+"""What each command does with its options. Results go to standard output, messages to standard error."""
+
+import contextlib
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glothouse.errors import unknown
+from glothouse.reports import escapes, names, tables
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+DAMAGED_INPUT = 3
+_FORMAT_BY_ENDING = {".md": "markdown", ".csv": "csv", ".jsonl": "jsonl", ".tex": "latex", ".html": "html"}
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(escapes.terminal(line), file=sys.stderr)
+
+
+def _print(pieces: Iterable[str]) -> None:
+    is_terminal = sys.stdout.isatty()
+    sys.stdout.writelines(escapes.terminal(piece, keep="\n\t") if is_terminal else piece for piece in pieces)
+
+
+@contextlib.contextmanager
+def _reading(options: Namespace) -> Iterator["DuckDBPyConnection"]:
+    from glothouse import connection
+    from glothouse.store import Store
+
+    store = Store(options.warehouse)
+    manifest = store.manifest(options.at)
+    with connection.naming_damage(store, manifest):
+        yield connection.open_version(store, manifest)
+
+
+def build(options: Namespace) -> int:
+    from glothouse import builder, summary
+
+    result = builder.build(
+        options.inputs,
+        warehouse=options.warehouse,
+        select=options.select,
+        variables=dict(options.var),
+        reset=options.reset,
+        collection=options.collection,
+        lid_model=options.lid_model,
+        blocklist=options.blocklist,
+        jobs=options.jobs,
+        memory=options.memory,
+        verify=options.verify,
+        show_progress=True,
+    )
+    _say(summary.closing(result, options.allow_damaged))
+    return DAMAGED_INPUT if result.damaged and not options.allow_damaged else 0
+
+
+def sql(options: Namespace) -> None:
+    query = sys.stdin.read() if options.query == "-" else options.query
+    with _reading(options) as connection:
+        if (result := connection.sql(query)) is not None:
+            widest = max(shutil.get_terminal_size().columns // len(result.columns) * 2 - 2, 40)
+            _print(tables.render(result, options.format, widest if sys.stdout.isatty() else None))
+
+
+def report(options: Namespace) -> None:
+    from glothouse.reports import languages, recipes, report
+
+    reports = {"languages": languages.languages}
+    if options.name not in reports:
+        raise unknown("report", options.name, reports)
+    form = options.format or _FORMAT_BY_ENDING.get(Path(options.output or "").suffix.lower(), "table")
+    with _reading(options) as connection:
+        recipe = recipes.choose(connection, options.recipe)
+        pieces = list(report.render(reports[options.name](connection, recipe), form))
+        if form in tables.FOR_PROGRAMS:
+            _say(recipes.notes(connection, recipe))
+    if options.output:
+        Path(options.output).write_text("".join(pieces), encoding="utf-8")
+    else:
+        _print(pieces)
+
+
+def export(options: Namespace) -> None:
+    from glothouse import engine, exporter
+
+    engine.skip_pandas()
+    result = exporter.export(
+        options.recipe,
+        options.folder,
+        warehouse=options.warehouse,
+        format=options.format,
+        where=options.where,
+        at=options.at,
+        part_size=options.part_size,
+        show_progress=True,
+    )
+    documents = names.plural(sum(result.documents.values()), "document")
+    _say([*result.notes, f"Wrote {documents} in {names.plural(len(result.documents), 'language')} to {options.folder}."])

@@ -1,0 +1,78 @@
+"""The selected models with all that they need, in an order to run them, and their fingerprints."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from glothouse import sqltext
+from glothouse.errors import GlothouseError, unknown
+from glothouse.model import AUDIT, CORPUS, FILES, SHARD, VIEW, Model, ingested_models
+from glothouse.project import SHIPPED_SQL, Project
+from glothouse.templates import Renderer
+
+RAW_LAYOUT = "1"  # of the tables that ingest writes; changing it takes a migration
+
+
+def select(project: Project, selection: Sequence[str], variables: Mapping[str, Any]) -> dict[str, Model]:
+    """Models by name, each after those it refers to."""
+    renderer, models = Renderer(project, variables), ingested_models()
+    paths = {f"{name}.{key}": path for name, recipe in project.recipes.items() for key, path in recipe.models.items()}
+
+    def add(rendered: list[Model], waiting: tuple[str, ...]) -> None:
+        for model in rendered:
+            for ref in model.refs:
+                if ref in (*waiting, model.name):
+                    raise GlothouseError(f"Models depend on each other: {' → '.join((*waiting, model.name, ref))}.")
+                if ref not in models and ref not in paths:
+                    raise GlothouseError(f"{model.origin}: {unknown('model', ref, paths | models)}")
+                if ref not in models:
+                    add(renderer.render(ref, paths[ref]), (*waiting, model.name))
+            model.stage = _stage(model, [models[ref] for ref in model.refs])
+            model.functions = _functions(model.sql, project)
+            models[model.name] = model
+
+    for choice in ("raw", *selection):
+        if choice not in project.recipes and choice not in paths:
+            raise unknown("recipe or model", choice, paths if "." in choice else project.recipes)
+        for name, path in paths.items():
+            if choice in (name, name.partition(".")[0]) and name not in models:
+                add(renderer.render(name, path), ())
+    for name, recipe in project.recipes.items():
+        audits = dict(recipe.audits) if any(model.recipe == name for model in models.values()) else {}
+        if {f"{name}.verdicts", f"{name}.documents"} <= set(models):
+            audits.setdefault("verdicts", SHIPPED_SQL / "audits/verdicts.sql")
+        for key, path in audits.items():
+            audit = renderer.render(f"{name}.audits.{key}", path, AUDIT)[0]
+            if name in selection or set(audit.refs) <= set(models):
+                add([audit], ())
+    return models
+
+
+def _stage(model: Model, refs: list[Model]) -> int:
+    for ref in refs:
+        if model.scope == SHARD and (ref.kind, ref.scope) == (VIEW, CORPUS):
+            raise GlothouseError(
+                f"{model.origin}: a shard model would see only its own shard through the view {ref.name}. "
+                "Make that a table, or give it scope='shard'."
+            )
+    latest = max((ref.stage for ref in refs), default=0)
+    return latest + (latest % 2 != (model.scope == CORPUS))
+
+
+def _functions(sql: str, project: Project) -> dict[str, str]:
+    """The versions of the UDFs and macros that the SQL calls, directly or not."""
+    macros = sqltext.macros_called(sql, project.macros)
+    words = {token.lower().strip('"') for text in (sql, *macros.values()) for token in sqltext.tokens(text)}
+    return {name: udf.version for name, udf in project.udfs.items() if name in words} | {
+        name: sqltext.fingerprint(sqltext.tokens(text)) for name, text in macros.items()
+    }
+
+
+def fingerprint(models: Mapping[str, Model], shards: Sequence[str], files: object) -> None:
+    """Name each model by all that its rows depend on. A shard model's partitions add their shard's name."""
+    corpus = sqltext.fingerprint(shards)
+    for model in models.values():
+        if model.sql:
+            inputs = [models[ref].fingerprint for ref in model.refs], corpus if model.scope == CORPUS else None
+            model.fingerprint = sqltext.fingerprint(sqltext.tokens(model.sql), model.functions, inputs)
+        else:
+            model.fingerprint = sqltext.fingerprint(RAW_LAYOUT, files) if model.name == FILES else RAW_LAYOUT

@@ -1,0 +1,105 @@
+"""What a build starts from: settings, rendered models and inputs, worked out without writing anything."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from glothouse import graph, inputs, progress, settings, shards, sqltext, tasks
+from glothouse.errors import GlothouseError
+from glothouse.manifest import Manifest
+from glothouse.partitions import Partitions
+from glothouse.project import PROJECT_FILE, Project
+from glothouse.store import Store
+
+DEFAULT_SELECTION = ["oscar"]
+EMPTY_SHARD = f"{shards.load_key([])}-0"  # gives the tables their columns when there is no document
+
+
+@dataclass
+class Request:
+    """What a call changes. The warehouse remembers the rest."""
+
+    inputs: Sequence[str | Path] = ()
+    collection: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    selection: Sequence[str] = ()
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    resets: Sequence[str] = ()
+    removed: Sequence[str] = ()
+    jobs: int = 1
+    memory: int = 0
+    verify: bool = False
+    show_progress: bool = False
+
+
+class Plan:
+    def __init__(self, store: Store, request: Request) -> None:
+        self.store, self.request = store, request
+        self.previous = store.manifest() if store.versions() or not request.inputs else Manifest()
+        found = inputs.find(request.inputs, store.root)
+        self.project = self._find_project()
+        self.manifest = self._render()
+        self.partitions = Partitions(store.root, request.verify)
+
+        held = store.inputs(self.previous)
+        with progress.bar("Checking files", None, request.show_progress and bool(found)) as advance:
+            self.files = inputs.refresh(
+                inputs.without(held, request.removed), found, request.collection, request.options, request.jobs, advance
+            )
+        given = dict(found)
+        self.twins = [one for one in self.files if one.duplicate_of and one.path in given]
+        self.update_fingerprints()
+        lost = {shard for shard in self.manifest.shards if not self.is_stored(shard)}
+        self.files = [inputs.unread(one) if lost.intersection(one.shards) else one for one in self.files]
+        self.prunings: list[tasks.Prune] = shards.prunings(held, self.files)
+        self.pending = shards.to_read(self.files)
+        self.update_fingerprints()
+
+    def _find_project(self) -> Project:
+        remembered = self.store.project_folder(self.previous)
+        project = Project.find(remembered)
+        if remembered and not project.folder:
+            raise GlothouseError(
+                f"This warehouse was built with the project {remembered.resolve()}, which is not there. "
+                f"Run the command in a folder that has a {PROJECT_FILE}."
+            )
+        return project
+
+    def _render(self) -> Manifest:
+        project, request = self.project, self.request
+        selection = list(request.selection or self.previous.selection)
+        remembered = settings.updated(project, self.previous.remembered, request.variables, request.resets)
+        values, defaults = settings.in_force(project, remembered), settings.defaults(project)
+        models = graph.select(project, selection or project.config.get("select") or DEFAULT_SELECTION, values)
+        used = {name for model in models.values() for name in model.variables}
+        return Manifest(
+            selection=selection,
+            remembered=remembered,
+            changed_variables={
+                name: value
+                for name, value in values.items()
+                if value != defaults[name] and (name in used or name in remembered)
+            },
+            project=project.folder and os.path.relpath(project.folder, self.store.root.resolve()),
+            models=models,
+            macros=sqltext.macros_called(" ".join(model.sql for model in models.values()), project.macros),
+        )
+
+    def is_stored(self, shard: str) -> bool:
+        return shards.is_stored(shard, self.manifest.models, self.partitions)
+
+    def file_rows(self) -> list[dict[str, object]]:
+        columns = "path", "collection", "documents", "batch", "problems", "skipped", "size", "checksum"
+        return [{name: getattr(one, name) for name in columns} for one in self.files if not one.duplicate_of]
+
+    def update_fingerprints(self) -> None:
+        """Call when the files or their shards have changed."""
+        held = dict.fromkeys(shard for one in self.files for shard in one.shards)
+        self.manifest.shards = list(held) or [EMPTY_SHARD]
+        graph.fingerprint(self.manifest.models, self.manifest.shards, self.file_rows())
+
+    def missing(self, name: str) -> list[str]:
+        model = self.manifest.models[name]
+        return [part for part in model.partitions(self.manifest.shards) if not self.partitions.has(model.folder, part)]

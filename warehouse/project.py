@@ -1,0 +1,96 @@
+"""The recipes, macros and UDFs there are: those that ship, and those of the user's own project."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import glothouse.models
+import glothouse.sql
+from glothouse import sqltext, user_udfs
+from glothouse.errors import GlothouseError
+from glothouse.udfs import registry
+
+PROJECT_FILE = "glothouse.toml"
+SHIPPED_SQL = Path(glothouse.sql.__file__).parent
+_SHIPPED_MODELS = Path(glothouse.models.__file__).parent
+_RESERVED = {"main", "temp", "system", "memory", "meta", "information_schema", "pg_catalog"}
+
+
+@dataclass
+class Recipe:
+    description: str = ""
+    variables: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, list[Any]] = field(default_factory=dict)
+    paths: set[str] = field(default_factory=set)  # the variables that name a file or folder
+    models: dict[str, Path] = field(default_factory=dict)
+    audits: dict[str, Path] = field(default_factory=dict)
+
+
+class Project:
+    def __init__(self, folder: Path | None) -> None:
+        """A project's file replaces the shipped one of the same name."""
+        self.folder = folder
+        self.config = _read_toml(folder / PROJECT_FILE) if folder else {}
+        self.sql_folders = [*([folder / "sql"] if folder else []), SHIPPED_SQL]
+        self.recipes: dict[str, Recipe] = {}
+        for models in [_SHIPPED_MODELS, *([folder / "models"] if folder else [])]:
+            self._add_recipes(models)
+        self.macros = {
+            _macro_name(statement, path): statement
+            for sql_folder in reversed(self.sql_folders)
+            for path in sorted(sql_folder.glob("macros/*.sql"))
+            for statement in sqltext.statements(read_text(path))
+        }
+        own = user_udfs.load(folder / "udfs") if folder else []
+        self.udfs = {udf.name: udf for udf in (*registry.BUILT_IN, *own)}
+
+    @classmethod
+    def find(cls, remembered: Path | None = None) -> "Project":
+        """The project that the working folder is in, or else the one that a warehouse was built from."""
+        for folder in (Path.cwd(), *Path.cwd().parents, *([remembered] if remembered else [])):
+            if (folder / PROJECT_FILE).is_file():
+                return cls(folder.resolve())
+        return cls(None)
+
+    def _add_recipes(self, models: Path) -> None:
+        for stray in models.glob("*.sql"):
+            raise GlothouseError(f"{stray} is in no recipe. Move it to {models / 'RECIPE' / stray.name}.")
+        for folder in sorted({path.parent for kind in ("sql", "toml") for path in models.glob(f"*/*.{kind}")}):
+            recipe = self.recipes.setdefault(_checked_name(folder), Recipe())
+            config = _read_toml(folder / "recipe.toml") if (folder / "recipe.toml").exists() else {}
+            recipe.description = config.get("description", recipe.description)
+            recipe.variables |= config.get("vars", {})
+            recipe.choices |= config.get("choices", {})
+            recipe.paths |= set(config.get("paths", []))
+            for found, pattern in (recipe.models, "[!.]*.sql"), (recipe.audits, "audits/[!.]*.sql"):
+                found |= {_checked_name(path): path for path in sorted(folder.glob(pattern))}
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise GlothouseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise GlothouseError(f"{path}: {error}.") from error
+
+
+def _checked_name(path: Path) -> str:
+    name = path.name.removesuffix(".sql")
+    if not re.fullmatch("[a-z_][a-z0-9_]*", name) or (path.is_dir() and name in _RESERVED):
+        raise GlothouseError(f"{path} needs another name: lower-case letters, digits and _, and none of DuckDB's own.")
+    return name
+
+
+def _macro_name(statement: str, path: Path) -> str:
+    match = re.match(r"(?i)create (?:or replace )?(?:macro|function) (\w+)", statement)
+    if not match:
+        raise GlothouseError(f"{path} may hold only `create macro` statements.")
+    return match[1].lower()

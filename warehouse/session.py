@@ -1,0 +1,130 @@
+"""A worker's DuckDB, in which it runs models and stores what they give."""
+
+import time
+import uuid
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from glothouse import engine, partitions
+from glothouse.errors import GlothouseError, explained
+from glothouse.model import AUDIT, SHARD, VIEW, WHOLE, Model
+from glothouse.partitions import Stored
+from glothouse.project import Project
+from glothouse.reports import tables
+from glothouse.sqltext import identifier, literal
+from glothouse.tasks import Context
+from glothouse.udfs import registry
+
+_PARQUET = "format parquet, compression zstd, compression_level 1"
+_SHOWN_ROWS = 10
+
+
+class Session:
+    def __init__(self, context: Context, emit: Callable[[object], None]) -> None:
+        self.context, self.emit = context, emit
+        project = Project(context.project)
+        self.connection = engine.new_connection(
+            project.udfs.values(), context.macros, threads=1, temp_directory=str(self.draft())
+        )
+        self.connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        for schema in {model.recipe for model in context.models.values()}:
+            self.connection.execute(f"create schema {identifier(schema)}")
+        self._views: set[str] = set()
+        self._queries: dict[str, str] = {}
+        self.claim(1)
+
+    def claim(self, shares: int) -> None:
+        """Use the cores and memory of so many workers."""
+        memory = self.context.memory * shares // self.context.jobs
+        self.connection.execute(f"set threads = {shares}; set memory_limit = '{memory}B'")
+
+    def draft(self) -> Path:
+        return self.context.scratch / uuid.uuid4().hex
+
+    def store_table(self, name: str, partition: str, table: pa.Table, started: float) -> None:
+        draft = self.draft()
+        repeated = ["collection", "batch", "source_file", "media_type", "line_ends.list.element"]
+        pq.write_table(
+            table, draft, compression="zstd", compression_level=1, use_dictionary=repeated,
+            write_statistics=["doc_id", "collection", "source_file"], store_schema=False,
+        )  # fmt: skip
+        self._place(draft, self.context.models[name], partition, started)
+
+    def _place(self, draft: Path, model: Model, partition: str, started: float) -> None:
+        seconds = round(time.perf_counter() - started, 4)
+        self.emit(partitions.place(draft, self.context.root, model.folder, partition, seconds))
+
+    def run(self, names: Collection[str], shards: Sequence[str], in_memory: Mapping[str, pa.Table] = {}) -> None:
+        """Build these models from those shards. Tables that are `in_memory` need not be read back."""
+        for forget in registry.forgetters:
+            forget()
+        for model in self._needed(names):
+            with explained(model.origin):
+                if model.name in names:
+                    self._build(model, shards[0] if model.scope == SHARD else WHOLE)
+                self._expose(model, shards, in_memory)
+        for name in in_memory:
+            self.connection.unregister(name)
+
+    def check(self, empty: Mapping[str, pa.Table]) -> None:
+        """Have DuckDB bind every model, so that a typo shows before the long work and not after."""
+        for model in self.context.models.values():
+            with explained(model.origin):
+                if model.kind == AUDIT:
+                    self.connection.sql(model.sql)
+                elif model.sql and model.kind != VIEW:
+                    stand_in = f'"empty {model.name}"'
+                    self.connection.execute(f"create table {stand_in} as from ({self._query(model)}) limit 0")
+                    self._view(model.name, f"from {stand_in}")
+                else:
+                    self._expose(model, [], empty)
+
+    def _needed(self, names: Collection[str]) -> list[Model]:
+        needed = set(names)
+        for model in reversed(self.context.models.values()):
+            if model.name in names or (model.name in needed and model.kind == VIEW):
+                needed.update(model.refs)
+        return [model for model in self.context.models.values() if model.name in needed]
+
+    def _build(self, model: Model, partition: str) -> None:
+        started = time.perf_counter()
+        if model.kind != AUDIT:
+            draft = self.draft()
+            self.connection.execute(f"copy ({self._query(model)}) to {literal(str(draft))} ({_PARQUET})")
+            self._place(draft, model, partition, started)
+            return
+        offending = self.connection.sql(f"from ({model.sql}) limit {_SHOWN_ROWS}")
+        if offending.fetchall():
+            rows = "".join(tables.render(offending, "table", widest=60)).rstrip()
+            raise GlothouseError(f"The audit {model.name} failed ({model.origin}): {model.description}\n{rows}")
+        self.emit(Stored(model.folder, partition, 0, 0, 0, round(time.perf_counter() - started, 4)))
+
+    def _query(self, model: Model) -> str:
+        """DuckDB sums integers to 128 bits, which it would write to Parquet as floating point."""
+        if model.name not in self._queries:
+            result = self.connection.sql(model.sql)
+            wide = [identifier(name) for name, kind in zip(result.columns, result.types, strict=True) if kind == "HUGEINT"]
+            narrowed = ", ".join(f"{name}::bigint as {name}" for name in wide)
+            self._queries[model.name] = f"select * replace ({narrowed}) from ({model.sql})" if wide else model.sql
+        return self._queries[model.name]
+
+    def _expose(self, model: Model, shards: Sequence[str], in_memory: Mapping[str, pa.Table]) -> None:
+        if model.name in in_memory:
+            self.connection.register(model.name, in_memory[model.name])
+            self._view(model.name, f'from "{model.name}"')
+        elif model.kind == VIEW:
+            if model.name not in self._views:  # DuckDB looks up a view's tables anew for each query
+                self._view(model.name, model.sql)
+                self._views.add(model.name)
+        elif model.kind != AUDIT:
+            paths = [
+                engine.exact_path(partitions.partition_path(self.context.root, model.folder, partition))
+                for partition in model.partitions(list(shards))
+            ]
+            self._view(model.name, engine.read_parquet(literal(paths)))
+
+    def _view(self, name: str, query: str) -> None:
+        self.connection.execute(f"create or replace view {identifier(name)} as {query}")

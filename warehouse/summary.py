@@ -1,0 +1,49 @@
+"""What a build says when it is done."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from glothouse.builder import Result
+from glothouse.manifest import Input, Manifest
+from glothouse.reports.names import plural, size
+from glothouse.sqltext import literal
+
+_MOST_NAMED = 10
+
+
+def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
+    if read := result.read:
+        total = sum(one.size for one in read)
+        documents = plural(sum(one.documents for one in read), "document")
+        yield f"Read {documents} from {plural(len(read), 'file')} ({size(total)}, {size(total / result.seconds)}/s)."
+    skipped = sum((Counter(one.skipped) for one in read), Counter[str]())
+    del skipped["warcinfo"]
+    if skipped:
+        yield f"Skipped, as no documents: {', '.join(f'{count:,} {kind}' for kind, count in skipped.most_common())}."
+    yield from _first([f"{one.path} is the same as {one.duplicate_of}, and is held once." for one in result.twins])
+    yield from _first([f"{path} was missing or corrupt, and is rebuilt." for path in result.repaired])
+    yield from _first([_damage(one, allow_damaged) for one in result.damaged])
+    yield from settings(result.manifest)
+    state = f"Published version {result.version}" if result.is_new else f"Version {result.version} is up to date"
+    held = plural(sum(one.documents for one in result.files), "document")
+    built = f"{plural(len(result.built), 'table')} built in " if result.built else ""
+    yield f"{state}: {held} from {plural(len(result.files), 'file')}; {built}{result.seconds:.1f} s."
+
+
+def settings(manifest: Manifest) -> Iterator[str]:
+    for name, value in manifest.changed_variables.items():
+        yield f"In force: {name} = {value if isinstance(value, str) and value else literal(value)}"
+    for recipe, rule, cause in manifest.rules_not_run:
+        yield f"Not run: {recipe}'s rule {rule}, as {cause}."
+
+
+def _damage(one: Input, is_allowed: bool) -> str:
+    more = f"; {plural(one.problems - 1, 'more problem')} in raw.problems" if one.problems > 1 else ""
+    advice = "" if is_allowed else " Download it again, or pass --allow-damaged."
+    return f"{one.path} {one.first_problem} ({plural(one.documents, 'document')} read{more}).{advice}"
+
+
+def _first(lines: list[str]) -> Iterator[str]:
+    yield from lines[:_MOST_NAMED]
+    if len(lines) > _MOST_NAMED:
+        yield f"… and {len(lines) - _MOST_NAMED:,} more like that."

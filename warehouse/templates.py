@@ -1,0 +1,133 @@
+"""Render a model's Jinja."""
+
+import re
+import traceback
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from glothouse import sqltext
+from glothouse.errors import GlothouseError, explained, one_line, unknown
+from glothouse.model import AUDIT, CORPUS, SHARD, TABLE, VIEW, Model
+from glothouse.project import Project, read_text
+
+_COLUMN_COMMENT = re.compile(r"^ {4}\S[^\n]*?(\w+),?  -- (.+)$|^ {4}(\w+),?  -- (.+)$", re.M)
+
+
+class _Text(str):
+    """A variable's text, which renders in quotes. Other strings are SQL."""
+
+
+def _as_variable(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_as_variable(item) for item in value]
+    if isinstance(value, dict):
+        return {_Text(key): _as_variable(item) for key, item in value.items()}
+    return _Text(value) if isinstance(value, str) else value
+
+
+def _as_sql(value: Any) -> Any:
+    is_sql = isinstance(value, jinja2.Undefined) or (isinstance(value, str) and not isinstance(value, _Text))
+    return value if is_sql else sqltext.literal(value)
+
+
+class Renderer:
+    def __init__(self, project: Project, variables: Mapping[str, Any]) -> None:
+        self._variables = variables
+        loader = jinja2.FileSystemLoader(project.sql_folders, encoding="utf-8-sig")
+        self._jinja = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=_as_sql)
+
+    def render(self, name: str, path: Path, kind: str = TABLE) -> list[Model]:
+        """The model, then the audit that its `config()` asks for, if any."""
+        source = read_text(path)
+        model = Model(name, kind, origin=str(path), description=sqltext.opening_comment(source))
+        calls = _Calls(model, self._variables)
+        try:
+            with explained():
+                rendered = self._jinja.from_string(source).render(calls.names())
+        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            line = next((frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")), 1)
+            raise GlothouseError(f"{path}, line {line}: {one_line(error)}") from error
+        statements = sqltext.statements(rendered)
+        if len(statements) != 1:
+            raise GlothouseError(f"{path} holds {len(statements)} statements. A model is one query.")
+        model.sql = statements[0]
+        model.column_descriptions = {a or c: b or d for a, b, c, d in _COLUMN_COMMENT.findall(source)}
+        return [model, *_key_audit(model, calls.unique, calls.not_null)]
+
+
+class _Calls:
+    """What a template can call. Each call is noted on the model."""
+
+    def __init__(self, model: Model, variables: Mapping[str, Any]) -> None:
+        self.model, self.variables = model, variables
+        self.unique: list[str] = []
+        self.not_null: list[str] = []
+
+    def names(self) -> dict[str, Any]:
+        functions = self.config, self.ref, self.var, self.not_run, self.fasttext_model, self.blocklist
+        return {"recipe": self.model.recipe, **{function.__name__: function for function in functions}}
+
+    def config(
+        self, scope: str = CORPUS, materialized: str = TABLE,
+        unique: str | Sequence[str] = (), not_null: str | Sequence[str] = (),
+    ) -> str:  # fmt: skip
+        for value, allowed in (scope, (SHARD, CORPUS)), (materialized, (TABLE, VIEW)):
+            if value not in allowed:
+                raise ValueError(f"config() takes {' or '.join(allowed)}, not {value!r}")
+        self.model.scope = scope
+        self.model.kind = AUDIT if self.model.kind == AUDIT else materialized
+        self.unique, self.not_null = ([one] if isinstance(one, str) else list(one) for one in (unique, not_null))
+        return ""
+
+    def _qualified(self, name: str) -> str:
+        return str(name) if "." in name else f"{self.model.recipe}.{name}"
+
+    def ref(self, name: str) -> str:
+        if (name := self._qualified(name)) not in self.model.refs:
+            self.model.refs.append(name)
+        return sqltext.identifier(name)
+
+    def var(self, name: str) -> Any:
+        if (name := self._qualified(name)) not in self.variables:
+            raise ValueError(unknown("variable", name, self.variables))
+        self.model.variables[name] = self.variables[name]
+        return _as_variable(self.variables[name])
+
+    def not_run(self, rule: str, why: str) -> str:
+        self.model.not_run[str(rule)] = str(why)
+        return "null::boolean"
+
+    def fasttext_model(self, reference: str) -> _Text:
+        from glothouse.udfs.fasttext import pinning
+
+        return self._resource(reference, pinning.pin(reference))
+
+    def blocklist(self, folder: str, categories: Sequence[str]) -> _Text:
+        from glothouse.udfs import blocklist
+
+        return self._resource(folder, blocklist.pin(folder, categories))
+
+    def _resource(self, reference: str, pinned: str) -> _Text:
+        self.model.resources[str(reference)] = pinned
+        return _Text(pinned)
+
+
+def _key_audit(model: Model, unique: list[str], not_null: list[str]) -> list[Model]:
+    table, checks = sqltext.identifier(model.name), []
+    if unique:
+        key = ", ".join(map(sqltext.identifier, unique))
+        checks.append(f"select 'not unique' as fault, {key} from {table} group by {key} having count(*) > 1")
+    for column in not_null:
+        fault = sqltext.literal(f"{column} is null")
+        shown = ", ".join(map(sqltext.identifier, unique or [column]))
+        checks.append(f"select {fault} as fault, {shown} from {table} where {sqltext.identifier(column)} is null")
+    if not checks:
+        return []
+    # A document is in one shard only. Any other key can repeat across shards.
+    scope = model.scope if not unique or "doc_id" in unique else CORPUS
+    sql = " union all by name ".join(f"({check})" for check in checks)
+    return [Model(f"{model.name}.keys", AUDIT, scope, sql, [model.name], model.origin, "Its keys are sound.")]
