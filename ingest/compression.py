@@ -64,10 +64,10 @@ def _gzip_members(source: _Source) -> Iterator[Chunk | Problem]:
     start: int | None = 0
     in_gap = False
     while start is not None and source.view(start, 1):
-        decompressor, at, held, size = zlib_ng.decompressobj(31), start, [], 0
-        is_corrupt = False
+        decompressor, at, size, is_corrupt = zlib_ng.decompressobj(31), start, 0, False
+        held: list[bytes] = []
         try:
-            while not decompressor.eof and (piece := source.view(at, _FEED)):
+            while not decompressor.eof and (piece := source.view(at, _FEED if held else _FEED // 4)):
                 held.append(decompressor.decompress(piece))  # deflate expands 1,032-fold at most
                 at += len(piece) - len(decompressor.unused_data)
                 size += len(held[-1])

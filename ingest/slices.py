@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from glothouse.ingest import lines
-from glothouse.ingest.events import MAX_DOCUMENT_LINES, Document, Event, Problem, Skipped, too_large
+from glothouse.ingest.events import MAX_DOCUMENT_LINES, Event, Problem, Skipped, too_large
 
 SLICE_COST = 96 << 20  # about the bytes that a slice takes in memory
 _BATCH_COST = 2 << 20
@@ -30,8 +31,7 @@ _PLACE = {
 }
 UNFINISHED = pa.schema(_PLACE | _READ)
 RECORDS = pa.schema(
-    [column for column in UNFINISHED if column.name != "payload"]
-    + [("lines", lines.LINES), ("line_ends", lines.LINES)]
+    [column for column in UNFINISHED if column.name != "payload"] + [("lines", lines.LINES), ("line_ends", lines.LINES)]
 )
 PROBLEMS = pa.schema({"path": pa.string(), "offset": pa.int64(), "kind": pa.string(), "message": pa.string()})
 
@@ -56,40 +56,38 @@ class Slice:
     number: int
     batches: list[pa.RecordBatch] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
+    cost: int = 0
     is_last: bool = False
 
 
 def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
     """Slices of the files' records, at least one. Counts are kept in each Source."""
-    current, cost = Slice(0), 0
+    current = Slice(0)
     waiting: list[tuple[Any, ...]] = []
-    batch_end = _BATCH_COST
+    waiting_cost = 0
     for source, events in files:
+        place = source.collection, source.batch, source.path
         for event in events:
             if isinstance(event, Skipped):
                 source.skipped[event.kind] += 1
                 continue
-            if cost >= SLICE_COST:
+            if waiting_cost >= _BATCH_COST:
                 _close_batch(waiting, current)
-                yield current
-                current, cost, batch_end = Slice(current.number + 1), 0, _BATCH_COST
+                waiting_cost = 0
+                if current.cost >= SLICE_COST:
+                    yield current
+                    current = Slice(current.number + 1)
             if not source.slices or source.slices[-1] != current.number:
                 source.slices.append(current.number)
-            if isinstance(event, Document):
-                line_count = event.payload.count(b"\n")
-                if line_count <= MAX_DOCUMENT_LINES:
-                    place = source.first_doc_id + source.documents, source.collection, source.batch, source.path
-                    waiting.append((*place, source.documents, *event))
-                    source.documents += 1
-                    cost += len(event.payload) + _LINE_COST * line_count + _DOCUMENT_COST
-                    cost += len(event.header or "") + len(event.fields or "")
-                    if cost >= batch_end:
-                        _close_batch(waiting, current)
-                        batch_end = cost + _BATCH_COST
-                    continue
-                event = too_large(event.source_offset)
-            _note_problem(event, source, current)
-            cost += _DOCUMENT_COST
+            waiting_cost += _DOCUMENT_COST
+            if isinstance(event, Problem):
+                _note_problem(event, source, current)
+            elif len(event.payload) > MAX_DOCUMENT_LINES and event.payload.count(b"\n") > MAX_DOCUMENT_LINES:
+                _note_problem(too_large(event.source_offset), source, current)
+            else:
+                waiting.append((source.first_doc_id + source.documents, *place, source.documents, *event))
+                source.documents += 1
+                waiting_cost += len(event.payload) + len(event.fields or event.header or "")
     _close_batch(waiting, current)
     current.is_last = True
     yield current
@@ -97,14 +95,23 @@ def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
 
 def _note_problem(problem: Problem, source: Source, into: Slice) -> None:
     into.problems.append({"path": source.path, **problem._asdict()})
+    into.cost += _DOCUMENT_COST
     source.problems += 1
     source.first_problem = source.first_problem or problem.message
 
 
 def _close_batch(rows: list[tuple[Any, ...]], into: Slice) -> None:
-    if rows:
-        into.batches.append(pa.record_batch(list(zip(*rows, strict=True)), schema=UNFINISHED))
-        rows.clear()
+    if not rows:
+        return
+    columns = [
+        pa.nulls(len(rows), kind) if values.count(None) == len(rows) else pa.array(values, kind)
+        for values, kind in zip(zip(*rows, strict=True), UNFINISHED.types, strict=True)
+    ]
+    batch = pa.record_batch(columns, schema=UNFINISHED)
+    line_count = np.count_nonzero(np.frombuffer(batch["payload"].buffers()[2], np.uint8) == 10)
+    into.batches.append(batch)
+    into.cost += batch.nbytes + _LINE_COST * int(line_count) + _DOCUMENT_COST * len(rows)
+    rows.clear()
 
 
 def finish(unfinished: Slice) -> tuple[pa.Table, pa.Table]:

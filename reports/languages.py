@@ -1,6 +1,6 @@
 """OSCAR's Table 2: size, documents and words per language."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from glothouse.reports import names, recipes
 from glothouse.reports.report import Report
@@ -17,7 +17,7 @@ def languages(connection: "DuckDBPyConnection", recipe: str) -> Report:
         sizes = f"""language_sizes('"{recipe}".documents')"""
     data = connection.sql(f"select language, documents, bytes, words from {sizes} order by bytes desc, language")
     rows = data.fetchall()
-    shown = [(names.language_name(tag), tag or "", *counts) for tag, *counts in rows]
+    shown: list[tuple[Any, ...]] = [(names.language_name(tag), tag or "", *counts) for tag, *counts in rows]
     shown.append(("Total", "", *(sum(row[column] for row in rows) for column in (1, 2, 3))))
     table = Table(
         ["Language", "Code", "Size", "Documents", "Words"],

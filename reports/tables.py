@@ -30,8 +30,8 @@ class Table(NamedTuple):
 def render(result: "DuckDBPyRelation", form: str, widest: int | None = None) -> Iterator[str]:
     """`widest` cuts the cells of a terminal table short."""
     if form == "jsonl":
-        return (f"{line}\n" for (line,) in _rows(result.set_alias("_row").project("to_json(_row)")))
-    as_text = result.project(", ".join(f"#{place}::varchar" for place in range(1, len(result.columns) + 1)))
+        return (f"{line}\n" for (line,) in _rows(result.set_alias("_row").select("to_json(_row)")))
+    as_text = result.select(", ".join(f"#{place}::varchar as c{place}" for place in range(1, len(result.columns) + 1)))
     is_numeric = [bool(_NUMERIC.fullmatch(str(kind))) for kind in result.types]
     return render_table(Table(result.columns, is_numeric, _rows(as_text)), form, widest)
 
@@ -44,8 +44,8 @@ def render_table(table: Table, form: str, widest: int | None = None) -> Iterator
 
 def _rows(result: "DuckDBPyRelation") -> Iterator[Row]:
     """The first rows are fetched at once, so that a failing query prints nothing."""
-    first = result.fetchmany(_MEASURED_ROWS)
-    return itertools.chain(first, itertools.chain.from_iterable(iter(lambda: result.fetchmany(2048), [])))
+    batches = (zip(*batch.to_pydict().values(), strict=True) for batch in result.to_arrow_reader(2048))
+    return itertools.chain(next(batches, ()), itertools.chain.from_iterable(batches))
 
 
 def _escaped(table: Table, escape: Callable[[str], str], null: str = "") -> Iterator[list[str]]:
@@ -93,7 +93,8 @@ def _csv(table: Table) -> Iterator[str]:
         [cell if is_numeric or not cell else escapes.spreadsheet(cell) for cell, is_numeric in pairs]
         for pairs in (zip(row, table.is_numeric, strict=True) for row in table.rows)
     )
-    for row in itertools.chain([list(map(escapes.spreadsheet, table.columns))], rows):
+    header: list[str | None] = [escapes.spreadsheet(name) for name in table.columns]
+    for row in itertools.chain([header], rows):
         writer.writerow(row)
         yield line.getvalue()[:-2] + "\n"
         line.seek(0)

@@ -30,7 +30,9 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str, reads: bool = False) -> argparse.ArgumentParser:
-        one = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False)
+        one = commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False
+        )
         one.add_argument("-w", "--warehouse", default="corpus", metavar="DIR", help="its folder (default ./corpus)")
         if reads:
             one.add_argument("--at", metavar="VERSION", help="a version's number or tag (default the newest)")

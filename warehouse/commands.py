@@ -101,4 +101,6 @@ def export(options: Namespace) -> None:
         show_progress=True,
     )
     documents = names.plural(sum(result.documents.values()), "document")
-    _say([*result.notes, f"Wrote {documents} in {names.plural(len(result.documents), 'language')} to {options.folder}."])
+    _say(
+        [*result.notes, f"Wrote {documents} in {names.plural(len(result.documents), 'language')} to {options.folder}."]
+    )

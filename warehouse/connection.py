@@ -66,5 +66,7 @@ def naming_damage(store: Store, manifest: Manifest) -> Iterator[None]:
             for partition in model.partitions(manifest.shards):
                 if not partitions.has(model.folder, partition):
                     path = partition_path(store.root, model.folder, partition)
-                    raise GlothouseError(f"{path} is missing or corrupt. Run `glothouse build` to rebuild it.") from error
+                    raise GlothouseError(
+                        f"{path} is missing or corrupt. Run `glothouse build` to rebuild it."
+                    ) from error
         raise

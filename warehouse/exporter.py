@@ -71,7 +71,7 @@ def _choose(connection: "DuckDBPyConnection", documents: str, where: str | None)
     """Over the whole corpus at once: a subquery in the condition must not see just one shard."""
     if where:
         with explained("--where"):
-            chosen = connection.sql(f"from {documents} as documents where (\n{where}\n) select doc_id")
+            chosen = connection.sql(f"select doc_id from {documents} where (\n{where}\n)")
             chosen.to_table("chosen")
 
 

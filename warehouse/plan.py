@@ -82,7 +82,7 @@ class Plan:
                 for name, value in values.items()
                 if value != defaults[name] and (name in used or name in remembered)
             },
-            project=project.folder and os.path.relpath(project.folder, self.store.root.resolve()),
+            project=os.path.relpath(project.folder, self.store.root.resolve()) if project.folder else None,
             models=models,
             macros=sqltext.macros_called(" ".join(model.sql for model in models.values()), project.macros),
         )

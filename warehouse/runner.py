@@ -82,7 +82,9 @@ class Runner:
             plan.store.root, plan.store.scratch, plan.project.folder, plan.manifest.macros,
             plan.manifest.models, request.jobs, request.memory,
         )  # fmt: skip
-        total = sum(_size(task.files) if isinstance(task, tasks.Ingest) else getattr(task, "weight", 0) for task in waiting)
+        total = sum(
+            _size(task.files) if isinstance(task, tasks.Ingest) else getattr(task, "weight", 0) for task in waiting
+        )
         with progress.bar(title, total, request.show_progress) as advance:
             for report in self.pool.run(context, waiting):
                 if isinstance(report, Stored):

@@ -106,7 +106,9 @@ class Session:
         """DuckDB sums integers to 128 bits, which it would write to Parquet as floating point."""
         if model.name not in self._queries:
             result = self.connection.sql(model.sql)
-            wide = [identifier(name) for name, kind in zip(result.columns, result.types, strict=True) if kind == "HUGEINT"]
+            wide = [
+                identifier(name) for name, kind in zip(result.columns, result.types, strict=True) if kind == "HUGEINT"
+            ]
             narrowed = ", ".join(f"{name}::bigint as {name}" for name in wide)
             self._queries[model.name] = f"select * replace ({narrowed}) from ({model.sql})" if wide else model.sql
         return self._queries[model.name]

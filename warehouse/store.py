@@ -66,7 +66,9 @@ class Store:
         """A version by its number or tag, or else the newest."""
         versions = self.versions()
         if not versions:
-            raise UsageError(f"There is no warehouse in {self._given}. Run `glothouse build INPUT`, or name one with -w.")
+            raise UsageError(
+                f"There is no warehouse in {self._given}. Run `glothouse build INPUT`, or name one with -w."
+            )
         names = {str(version): version for version in versions} | self.tags() if at is not None else {}
         if at is not None and str(at) not in names:
             raise unknown("version", str(at), names)

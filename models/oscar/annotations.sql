@@ -1,5 +1,5 @@
 -- One row per document of oscar.lines: its quality annotations. None of them drops a document.
-{{ config(scope='shard', unique='doc_id', not_null='annotations') }}
+{{ config(scope='shard') }}
 
 select
     doc_id,

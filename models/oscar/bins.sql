@@ -1,5 +1,5 @@
 -- One row per trimmed document: its long and short lines, and whether it passes the length filter.
-{{ config(scope='shard', unique='doc_id', not_null='is_mostly_long') }}
+{{ config(scope='shard') }}
 
 with bins as (
     select

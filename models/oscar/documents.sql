@@ -12,7 +12,12 @@ select
     kept.words,  -- runs between Unicode white space
     records.collection,
     array_to_string(list_slice(records.lines, kept.first_line_no, kept.last_line_no), chr(10)) as text,
-    kept.line_identifications,  -- one for each line of the text; null if unidentified
+    list_transform(
+        list_sort(kept.line_languages),
+        lambda line: if(
+            line.language is null, null, struct_pack(language := line.language, probability := line.probability)
+        )
+    ) as line_identifications,  -- one for each line of the text; null if unidentified
     header_fields(records.header) as headers  -- of its archive record, unchanged
 from {{ ref('raw.records') }} as records
 inner join {{ ref('oscar.kept') }} as kept using (doc_id)

@@ -4,7 +4,7 @@
 with identifications as (
     select
         doc_id,
-        list(if(language is null, null, struct_pack(language, probability)) order by line_no) as line_identifications
+        list(struct_pack(line_no, language, probability)) as line_languages
     from {{ ref('oscar.line_languages') }}
     group by doc_id
 )
@@ -19,7 +19,7 @@ select
     shapes.words,
     spans.first_line_no,
     spans.last_line_no,
-    identifications.line_identifications
+    identifications.line_languages  -- in no particular order
 from identifications
 inner join {{ ref('oscar.verdicts') }} as verdicts using (doc_id)
 inner join {{ ref('oscar.spans') }} as spans using (doc_id)

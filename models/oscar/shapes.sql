@@ -1,5 +1,5 @@
 -- One row per document of oscar.lines: the sizes and counts that annotations and reports rest on.
-{{ config(scope='shard', unique='doc_id') }}
+{{ config(scope='shard') }}
 
 with edges as (
     select

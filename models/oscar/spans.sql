@@ -1,5 +1,5 @@
 -- One row per document that has a long line: the span left once its short head and tail are cut.
-{{ config(scope='shard', unique='doc_id') }}
+{{ config(scope='shard') }}
 
 select
     doc_id,

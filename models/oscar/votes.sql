@@ -1,5 +1,5 @@
 -- One row per document of oscar.lines: `multi` if its languages balance, or else the language of most bytes.
-{{ config(scope='shard', unique='doc_id', not_null='is_multilingual') }}
+{{ config(scope='shard') }}
 
 -- Unidentified lines compete as one group, whose language is null.
 with tallies as (

@@ -17,5 +17,5 @@ select
     header_fields(header) as headers,  -- of its archive record
     fields::json as fields,  -- the other fields of a JSON or table row
     len(lines) as line_count,
-    array_to_string(list_transform(lines, lambda line, line_no: line || line_ends[line_no]), '') as text
+    array_to_string(list_transform(list_zip(lines, line_ends), lambda pair: pair[1] || pair[2]), '') as text
 from {{ ref('raw.records') }}

@@ -1,7 +1,10 @@
 -- A map of each name to its first value.
 create macro first_of_each(names, contents) as
 map_from_entries(
-    list_filter(list_zip(names, contents), lambda pair, place: list_position(names, pair[1]) = place)
+    list_select(
+        list_zip(names, contents),
+        list_filter(range(1, len(names) + 1), lambda place: list_position(names, names[place]) = place)
+    )
 );
 
 -- The fields of an archive record's header, with lower-case names. Of a repeated field, the first.

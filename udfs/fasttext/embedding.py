@@ -90,7 +90,7 @@ def _queue_word_ngrams(
         latest, target = _word_hash(text, start, size), uint64(block.slots[index])
         history[1] = history[1] + uint64(1) if history[0] == target else uint64(1)
         history[0] = target
-        for length in range(min(int64(history[1]), weights.word_ngrams), 1, -1):
+        for length in range(min(int(int64(history[1])), weights.word_ngrams), 1, -1):
             hashes[length] = hashes[length - 1] * _WORD_NGRAM_FACTOR + latest
             bucket = hashes[length] % uint64(weights.buckets)
             queue[queued] = job(bucket, target)

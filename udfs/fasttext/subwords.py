@@ -116,21 +116,23 @@ def _hash_ngrams(weights: Weights, window: Window, count: int, widest: int) -> N
     hashes, crossed, divisor = window.hashes, window.crossed, uint32(weights.buckets)
     reciprocal = uint32(min((1 << 32) // weights.buckets, 0xFFFFFFFF))
     for first in range(count):
-        hashes[first], crossed[first] = FNV_BASIS, 0
+        hashes[first] = FNV_BASIS
     for last in range(weights.longest_ngram):
         for byte in range(widest):
             flips, factors = window.flips[byte, last:], window.factors[byte, last:]
             for first in range(count):
                 hashes[first] = (hashes[first] ^ flips[first]) * factors[first]
-        opens, follows = window.opens[last:], window.opens[last + 1 :]
+        follows = window.opens[last + 1 :]
+        if last == 0:  # a word's brackets are no unigrams
+            for first in range(count):
+                crossed[first] = window.opens[first] | follows[first]
         if last + 1 >= weights.shortest_ngram:
             buckets = window.buckets[last + 1 - weights.shortest_ngram]
             for first in range(count):
-                void = crossed[first] | (opens[first] if last == 0 else uint32(0))
-                void |= follows[first] if last == 0 else uint32(0)  # a word's brackets are no unigrams
-                buckets[first] = min(uint32(_remainder(hashes[first], divisor, reciprocal) | void), divisor)
+                buckets[first] = min(uint32(_remainder(hashes[first], divisor, reciprocal) | crossed[first]), divisor)
+        kept = _ALL if last else uint32(0)
         for first in range(count):
-            crossed[first] |= follows[first]
+            crossed[first] = crossed[first] & kept | follows[first]
 
 
 @kernel

@@ -3,7 +3,7 @@
 import json
 from collections import deque
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,7 +40,9 @@ def load(folder: Path) -> tuple[Weights, list[str]]:
     """The weights and their labels."""
     index = json.loads((folder / "index.json").read_text())
     memory = cache.mapped(folder / "arrays")
-    arrays = {name: np.ndarray(shape, dtype, memory, at) for name, (shape, dtype, at) in index["arrays"].items()}
+    arrays: dict[str, Any] = {
+        name: np.ndarray(shape, dtype, memory, at) for name, (shape, dtype, at) in index["arrays"].items()
+    }
     return Weights(**arrays, **index["numbers"]), index["labels"]
 
 
@@ -72,8 +74,7 @@ def lay_out(model: file.ModelFile, folder: Path) -> None:
         "arrays": places,
         "numbers": {name: getattr(model, name) for name in _NUMBERS},
         "labels": [
-            label.removeprefix(LABEL_PREFIX).decode(errors="replace")
-            for label in model.entries[model.word_count :]
+            label.removeprefix(LABEL_PREFIX).decode(errors="replace") for label in model.entries[model.word_count :]
         ],
     }
     (folder / "index.json").write_text(json.dumps(index))

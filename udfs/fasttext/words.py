@@ -50,10 +50,10 @@ def new_block(weights: Weights) -> Block:
 
 
 def new_memo(weights: Weights, block: Block) -> Memo:
-    size = max(block.size, 2 << 16) - 1  # at least two blocks of words, and just under a power of two
+    size = max(len(block.notes), 1 << 17)
     keys = aligned(size, 4, np.uint64)
     counts, kinds = keys.view(np.int32)[:, 6], keys.view(np.int32)[:, 7]
-    slots, sums = np.zeros(2 << size.bit_length(), np.uint32), aligned(size, weights.inputs.shape[1], np.float32)
+    slots, sums = np.zeros(1 << 18, np.uint32), aligned(size, weights.inputs.shape[1], np.float32)
     return Memo(np.zeros(1, np.int64), slots, keys, counts, kinds, sums)
 
 

@@ -1,0 +1,65 @@
+# make models                      build the sample and print Table 2
+# make models INPUT='crawl/*.gz'   build your own crawl into ./corpus; a bare `make models` then refreshes it
+#   also: LID_MODEL=… SELECT='…' BLOCKLIST=…
+# make test | lint | bench
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TEST_MODEL := .cache/lid.176.ftz
+SAMPLE := .cache/sample
+
+# Values reach the shell through its environment, so that no character in a path is taken for syntax.
+export INPUT LID_MODEL BLOCKLIST
+OPTIONS = $${LID_MODEL:+--lid-model "$$LID_MODEL"} $${BLOCKLIST:+--blocklist "$$BLOCKLIST"} \
+	$(addprefix --select ,$(SELECT))
+
+.PHONY: models sample test lint bench
+
+ifeq ($(INPUT)$(wildcard corpus/versions/*.json),)
+models: sample
+else
+# Exit status 3 means published from damaged input: the table is still printed, and make still fails.
+models: .venv/installed
+	@set -f; if [ -e "$$INPUT" ]; then set -- "$$INPUT"; else set -- $$INPUT; fi; \
+	$(BIN)/glothouse build "$$@" $(OPTIONS); status=$$?; \
+	case $$status in 0 | 3) $(BIN)/glothouse report languages || exit;; esac; exit $$status
+endif
+
+sample: $(SAMPLE)/crawl.warc.wet.gz $(TEST_MODEL)
+	@$(BIN)/glothouse build $< -w $(SAMPLE)/warehouse --lid-model $(TEST_MODEL) --blocklist sample/blocklist $(OPTIONS)
+	@$(BIN)/glothouse report languages -w $(SAMPLE)/warehouse
+
+test: .venv/installed-dev $(TEST_MODEL)
+	$(BIN)/pytest
+
+# mypy cannot follow the package table of pyproject.toml, so it gets the same layout as links.
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@rm -rf .cache/typed && mkdir -p .cache/typed/glothouse && cd .cache/typed/glothouse && \
+	ln -s ../../../warehouse/*.py $(addprefix ../../../,ingest models reports sql udfs) .
+	MYPYPATH=.cache/typed $(BIN)/mypy --strict -p glothouse
+	$(BIN)/sqlfluff lint models sql
+
+bench: .venv/installed-bench $(TEST_MODEL)
+	$(foreach name,$(or $(ONLY),oscar),$(BIN)/python -m benchmarks.$(name) &&) true
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+.venv/installed-bench: .venv/installed-dev
+	$(INSTALL) --editable '.[bench]'
+	@touch $@
+
+$(SAMPLE)/crawl.warc.wet.gz: sample/make_crawl.py $(wildcard sample/pages/*) | .venv/installed
+	@$(BIN)/python sample/make_crawl.py $@
+
+$(TEST_MODEL): | .venv/installed
+	$(BIN)/python sample/fetch_test_model.py $@

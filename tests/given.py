@@ -1,0 +1,62 @@
+"""Run a recipe's real SQL on a few texts, in this process. Lines can be given the languages they are to get."""
+
+import dataclasses
+import functools
+import json
+
+import pyarrow as pa
+
+from glothouse import engine, graph, settings, sqltext
+from glothouse.ingest import slices
+from glothouse.ingest.events import Document
+from glothouse.model import AUDIT
+from glothouse.project import Project
+from tests.support import TEST_MODEL
+
+
+def line(chars, language="fr", probability=1.0, filler="a"):
+    """A line of so many characters, for which `scripted` gives that language."""
+    text = filler * chars
+    while SCRIPT.setdefault(text, (language, probability)) != (language, probability) and chars:
+        text = chr(ord(text[0]) + 1) + text[1:]
+    return text
+
+
+SCRIPT = {}
+
+
+def scripted(texts, _models):
+    answers = [SCRIPT.get(text, ("en", 0.1)) for text in texts.to_pylist()]
+    kind = pa.struct({"label": pa.string(), "language": pa.string(), "probability": pa.float32()})
+    return pa.array([(label or "en", label or "en", chance if label else 0.1) for label, chance in answers], kind)
+
+
+@functools.cache
+def _prepared(recipe, variables, is_scripted):
+    project = Project(None)
+    changes = {"*.lid_model": TEST_MODEL} | json.loads(variables)
+    models = graph.select(project, [recipe], settings.in_force(project, settings.updated(project, {}, changes, [])))
+    udfs = dict(project.udfs)
+    if is_scripted:
+        udfs["predict_language"] = dataclasses.replace(udfs["predict_language"], function=scripted)
+    connection = engine.new_connection(udfs.values(), project.macros, threads=1)
+    for schema in {model.recipe for model in models.values()}:
+        connection.execute(f"create schema {schema}")
+    return connection, models
+
+
+def given(recipe, texts, urls=None, is_scripted=True, **variables):
+    """A connection with the recipe's tables. Documents are numbered from 0."""
+    named = {key.replace("__", ".") if "__" in key else f"{recipe}.{key}": value for key, value in variables.items()}
+    connection, models = _prepared(recipe, json.dumps(named, default=str), is_scripted)
+    urls = urls or [f"https://a.example/{n}" for n in range(len(texts))]
+    documents = [Document(0, text.encode(), url) for text, url in zip(texts, urls, strict=True)]
+    [piece] = slices.cut([(slices.Source("given", "default", 1, 0), documents)])
+    connection.register("records", slices.finish(piece)[0])
+    connection.execute("create or replace table raw.records as from records")
+    for model in models.values():
+        if model.sql and model.kind != AUDIT:
+            connection.execute(f"create or replace table {sqltext.identifier(model.name)} as {model.sql}")
+        elif model.sql and model.recipe != "raw":
+            assert connection.sql(model.sql).fetchall() == [], model.name
+    return connection

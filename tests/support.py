@@ -1,0 +1,94 @@
+"""Inputs made to order, and real ones where they are at hand."""
+
+import contextlib
+import gzip
+import http.server
+import os
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import glothouse
+
+ROOT = Path(__file__).parent.parent
+TEST_MODEL = ROOT / ".cache/lid.176.ftz"
+DATA = Path(os.environ.get("GLOTHOUSE_DATA", ROOT.parent / "shared/data"))
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="no folder of real crawls: set GLOTHOUSE_DATA")
+
+ENGLISH = "The harbour was quiet that morning, and the small boats waited for the tide to turn before they went out."
+FRENCH = "Le port était calme ce matin-là, et les petits bateaux attendaient la marée avant de partir vers le large."
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def refused(self, status, *phrases):
+        """One line that says why, and nothing else."""
+        assert (self.status, self.out, self.err.count("\n")) == (status, "", 1), self
+        assert all(phrase in self.err for phrase in phrases), self.err
+        return True
+
+
+def record(body, url="https://a.example/", kind="conversion", length=None, extra=b""):
+    body = body if isinstance(body, bytes) else body.encode()
+    url = url if isinstance(url, bytes) else url.encode()
+    return (
+        b"WARC/1.0\r\nWARC-Type: %b\r\nWARC-Target-URI: %b\r\nWARC-Date: 2024-05-18T01:58:10Z\r\n"
+        b"WARC-Record-ID: <urn:uuid:always-the-same>\r\n%bContent-Length: %d\r\n\r\n%b\r\n\r\n"
+    ) % (kind.encode(), url, extra, len(body) if length is None else length, body)
+
+
+def members(records):
+    return b"".join(gzip.compress(one, mtime=0) for one in records)
+
+
+def wet(path, *texts):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(members(record(text, f"https://a.example/{path.name}/{n}") for n, text in enumerate(texts)))
+    return path
+
+
+def rows(query, warehouse="corpus", at=None):
+    return glothouse.connect(warehouse, at).sql(query).fetchall()
+
+
+def column(query, warehouse="corpus", at=None):
+    return [value for (value,) in rows(query, warehouse, at)]
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+@contextlib.contextmanager
+def serving(answer):
+    """A loopback server. `answer(request)` gives the status, the headers and the body."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, headers, body = answer(self)
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(body)} | headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            with contextlib.suppress(ConnectionError):
+                self.wfile.write(body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
