@@ -43,7 +43,7 @@ lint: .venv/installed-dev
 	$(BIN)/sqlfluff lint models sql
 
 bench: .venv/installed-bench $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(ONLY),oscar ingest),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

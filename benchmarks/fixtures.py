@@ -70,3 +70,23 @@ def dense_model(lines: Path) -> Path:
             minCount=15, epoch=2, lr=0.5, thread=1, verbose=0,
         ).save_model(str(path))  # fmt: skip
     return path
+
+
+def base_warehouse() -> Path:
+    """The two benchmark shards, only read."""
+    import glothouse
+
+    glothouse.build(DATA / "bench/text-*", warehouse=WORK / "base", select="raw")
+    return WORK / "base"
+
+
+def documents(ending: str, copies: float) -> tuple[Path, int]:
+    """The shards' documents, so many times over, as JSONL or Parquet; and their bytes of text."""
+    import glothouse
+
+    connection, path = glothouse.connect(base_warehouse()), WORK / f"documents-{copies}.{ending}"
+    query = f"""select url, text, position as id, 'web' as source from raw.documents, range(ceil({copies})::int)
+        where range + position % 10 / 10 < {copies}"""
+    if not path.exists():
+        connection.execute(f"copy ({query} order by range, doc_id) to '{path}'")
+    return path, connection.sql(f"select sum(strlen(text))::bigint from ({query})").fetchall()[0][0]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+EXTRACTORS = ("trafilatura", "resiliparse", "roots")
+KINDS = ("archive", "jsonl", "csv", "parquet", "html", "text")
 MAX_DOCUMENT_BYTES = 64 << 20
 MAX_DOCUMENT_LINES = 2_000_000
 
@@ -17,6 +19,21 @@ class Document(NamedTuple):
     media_type: str | None = None
     fields: str | None = None  # JSON
     failure: str | None = None  # why there is no text
+    extractor: str | None = None  # set if the payload is HTML
+
+
+class Options(NamedTuple):
+    """How a file is read. A field's name is found in any letter case, and `a.b` looks inside `a`."""
+
+    extractor: str = "trafilatura"
+    extract_seconds: float = 30
+    text_field: str | None = None
+    html_field: str | None = None
+    url_field: str | None = None
+    read_as: str | None = None
+    encoding: str | None = None
+    base_url: str | None = None
+    name: str | None = None  # of a file that is one document: its path from the folder that was given
 
 
 class Problem(NamedTuple):
@@ -32,6 +49,20 @@ class Skipped(NamedTuple):
 
 
 Event = Document | Problem | Skipped
+
+
+class Notes:
+    """What a reader put right on its own, and the user should hear of."""
+
+    def __init__(self) -> None:
+        self.invalid_utf8 = 0  # lines or files
+
+    def decode(self, data: bytes | bytearray) -> str:
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            self.invalid_utf8 += 1
+            return data.decode(errors="replace")
 
 
 class InputError(Exception):

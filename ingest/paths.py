@@ -1,4 +1,4 @@
-"""The files that paths, folders and globs stand for."""
+"""The files that paths, folders, globs, URLs and listings stand for."""
 
 import glob
 import os
@@ -6,30 +6,44 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from glothouse.ingest import kinds, remote
 from glothouse.ingest.events import InputError
 
 
 class Found(NamedTuple):
     path: str
-    is_named: bool  # False if a folder or a glob brought it
+    name: str  # from the folder that was given
+    is_stray: bool = False  # a folder or glob brought it, and it is no data
 
 
-def expand(given: str, excluded: Path) -> list[Found]:
+def expand(given: str, excluded: Path, base_url: str | None = None) -> list[Found]:
     """Sorted, with full paths. Hidden files and whatever is under `excluded` come only by name."""
+    given = given.removeprefix("file://")
     path = Path(given).expanduser()
+    if kinds.is_listing(given) and (remote.is_remote(given) or path.is_file()):
+        return _listed(given if remote.is_remote(given) else str(path), base_url)
+    if remote.is_remote(given):
+        return _expand_remote(given)
     if path.is_file():
-        return [Found(_checked(path), True)]
+        return [Found(full_path(path), path.name)]
     if path.exists() and not path.is_dir():
         raise InputError(f"{given} is not a regular file. Save it to one first.")
     if not path.exists() and not glob.has_magic(given):
         raise InputError(f"There is no file or folder {given}.")
     matches = [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
     seen = {excluded.resolve()}
-    files = {_checked(file) for match in matches for file in _walk(match, seen)}
+    files = {full_path(file) for match in matches for file in _walk(match, seen)}
     files = {file for file in files if not file.startswith(f"{excluded}{os.sep}")}
-    if not files:
-        raise InputError(f"The folder {given} holds no files." if path.is_dir() else f"No file matches {given}.")
-    return [Found(file, False) for file in sorted(files)]
+    root = path if path.is_dir() else next(folder for folder in path.parents if not glob.has_magic(str(folder)))
+    above = Path(full_path(root)).parent
+    found = [Found(file, os.path.relpath(file, above), _is_stray(file)) for file in sorted(files)]
+    return _required(found, f"The folder {given} holds no files" if path.is_dir() else f"No file matches {given}")
+
+
+def _required(found: list[Found], complaint: str) -> list[Found]:
+    if all(one.is_stray for one in found):
+        raise InputError(f"{complaint}{f', other than such as {found[0].name}' if found else ''}.")
+    return found
 
 
 def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
@@ -43,8 +57,41 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
                 yield from _walk(child, seen)
 
 
-def _checked(path: Path) -> str:
+def _is_stray(path: str) -> bool:
+    if kinds.is_stray(path) or kinds.kind(path) or (kinds.is_compressed(path) and ".tar." not in path):
+        return kinds.is_stray(path)
+    with Path(path).open("rb") as file:
+        return ".tar." in path or kinds.is_binary(file.read(4096))
+
+
+def full_path(path: Path) -> str:
     full = os.path.abspath(path)  # noqa: PTH100 - resolve() would follow links, and lose the name the user knows
     if full != full.encode(errors="replace").decode():
         raise InputError(f"The name of {full!a} is not UTF-8. Rename it.")
     return full
+
+
+def _expand_remote(url: str) -> list[Found]:
+    protocol = url.partition(":")[0]
+    if protocol in ("http", "https"):
+        return [Found(url, kinds.plain_name(url))]
+    files = remote.filesystem(protocol)
+    names = remote.retrying(url, lambda: files.glob(url) if glob.has_magic(url) else files.find(url), lambda: None)
+    urls = sorted(files.unstrip_protocol(name) for name in names)
+    found = [Found(one, one.partition("://")[2], one != url and (kinds.is_stray(one) or "/." in one)) for one in urls]
+    return _required(found, f"No file matches {url}")
+
+
+def _listed(listing: str, base_url: str | None) -> list[Found]:
+    from glothouse.ingest import compression, ranges
+
+    with remote.open_file(listing) as file:
+        chunks = list(compression.chunks(file))
+    for chunk in chunks:
+        if not isinstance(chunk, compression.Chunk):
+            raise InputError(f"{listing} {chunk.message}. Download it again.")
+    text = b"".join(chunk.data for chunk in chunks if isinstance(chunk, compression.Chunk))
+    if not base_url and remote.is_remote(listing):
+        base_url = listing.partition("/crawl-data/")[0] if "/crawl-data/" in listing else listing.rpartition("/")[0]
+    names = text.decode("utf-8-sig", errors="replace").split()
+    return _required([Found(ranges.address(name, base_url), name) for name in names], f"{listing} lists no files")

@@ -1,23 +1,95 @@
-"""Choose a file's reader by its content."""
+"""Choose a file's reader, by its content where that is certain and else by its name."""
 
+import codecs
+import itertools
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from glothouse.ingest import archive
-from glothouse.ingest.events import Document, Event, InputError, Problem, Skipped, too_large
+from glothouse.ingest import archive, compression, csv_rows, json_rows, kinds, ranges, responses, rows
+from glothouse.ingest.compression import Chunk
+from glothouse.ingest.events import MAX_DOCUMENT_BYTES, Document, Event, InputError, Notes, Options, Problem, too_large
 from glothouse.ingest.stream import Stream
 
+_HEAD = 1 << 16
+_JSON_LINES = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n\s*\{')
 
-def read(file: BinaryIO, name: str) -> Iterator[Event]:
-    stream = Stream(file)
-    if not stream.search(archive.WARC_START, 1 << 20) and ".wet" not in name.lower():
-        raise InputError(f"{name} is not a WET file.")
-    for record in archive.records(stream):
-        if isinstance(record, Problem):
-            yield record
-        elif record.kind != "conversion":
-            yield Skipped(record.kind)
-        elif not record.is_whole:
-            yield too_large(record.offset)
+
+def read(file: BinaryIO, path: str, options: Options, notes: Notes) -> Iterator[Event]:
+    stream = Stream(compression.chunks(file, path))
+    stream.need(_HEAD)
+    head = bytes(stream.buffer[:_HEAD])
+    kind = options.read_as or _kind(head, path)
+    if kind == "archive":
+        is_arc = archive.ARC.start.match(head) or (".arc" in path.lower() and not archive.WARC.start.search(head))
+        if not head and not stream.gap:
+            yield Problem(0, "cut_short", "is empty")
+        yield from responses.documents(stream, archive.ARC if is_arc else archive.WARC, options)
+    elif kind == "parquet":
+        from glothouse.ingest import parquet_rows
+
+        yield from _from_rows(parquet_rows.read(file, options), path, options)
+    else:
+        if options.encoding:
+            stream = Stream(_recoded(compression.chunks(file, path), options.encoding))
+            stream.need(_HEAD)
+        elif kind != "html":
+            _refuse_unless_utf8(head, path, kind)
+        stream.drop(len(codecs.BOM_UTF8) * (kind != "html" and stream.buffer.startswith(codecs.BOM_UTF8)))
+        if kind == "jsonl":
+            yield from _from_rows(json_rows.read(stream, path, notes), path, options)
+        elif kind == "csv":
+            yield from _from_rows(csv_rows.read(stream, path, options, notes), path, options)
         else:
-            yield Document(record.offset, record.block, record.url, record.date, record.header)
+            yield _whole_file(stream, kind, options, notes)
+
+
+def _kind(head: bytes, path: str) -> str:
+    if archive.WARC.start.match(head.removeprefix(codecs.BOM_UTF8).lstrip()) or head.startswith(b"filedesc:"):
+        return "archive"
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    named = kinds.kind(path)
+    if named == "json" or (not named and _JSON_LINES.match(head)):
+        # With no sign of rows of text, it is a source file like any other.
+        has_text = re.search(rb'(?i)"(text|content)"\s*:', head) or _JSON_LINES.match(head)
+        return "jsonl" if has_text or (len(head) == _HEAD and b"\n" not in head) else "text"
+    return named or "text"
+
+
+def _refuse_unless_utf8(head: bytes, path: str, kind: str) -> None:
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or (head[1:8:2] == bytes(4) and all(head[0:8:2])):
+        raise InputError(f"{path} is UTF-16. Save it as UTF-8, or pass --encoding utf-16.")
+    if kind != "jsonl" and kinds.is_binary(head):
+        raise InputError(f"{path} is not a web archive, JSONL, Parquet, CSV, HTML or text. Unpack or convert it first.")
+
+
+def _recoded(chunks: Iterator[Chunk | Problem], encoding: str) -> Iterator[Chunk | Problem]:
+    decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+    for chunk in chunks:
+        yield chunk if isinstance(chunk, Problem) else chunk._replace(data=decoder.decode(chunk.data).encode())
+
+
+def _from_rows(items: Iterator[rows.Row | Problem], path: str, options: Options) -> Iterator[Event]:
+    for first in items:
+        if isinstance(first, Problem):
+            yield first
+        elif ranges.columns(first[1]) and not rows.find(first[1], rows.text_names(options)):
+            yield from ranges.documents(itertools.chain([first], items), options)
+        else:
+            yield from rows.documents(itertools.chain([first], items), path, options)
+
+
+def _whole_file(stream: Stream, kind: str, options: Options, notes: Notes) -> Event:
+    if stream.need(MAX_DOCUMENT_BYTES + 1):
+        return too_large(0)
+    if stream.gap:
+        return stream.gap
+    fields = rows.encode({"path": options.name}).decode()
+    document = Document(
+        0, b"", f"file:{options.name}", media_type=f"text/{kind}".replace("/text", "/plain"), fields=fields
+    )
+    if kind != "html":
+        return responses.with_text(document, notes.decode(stream.buffer).encode(), None)
+    declared = "text/html; charset=utf-8" if options.encoding else ""
+    return responses.with_text(document, responses.as_utf8(bytes(stream.buffer), declared), options.extractor)

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from glothouse.ingest import lines
-from glothouse.ingest.events import MAX_DOCUMENT_LINES, Event, Problem, Skipped, too_large
+from glothouse.ingest.events import MAX_DOCUMENT_LINES, Event, Notes, Options, Problem, Skipped, too_large
+from glothouse.ingest.extraction import pages
 
 SLICE_COST = 96 << 20  # about the bytes that a slice takes in memory
 _BATCH_COST = 2 << 20
@@ -20,7 +21,7 @@ _READ = {
     "payload": pa.binary(),
     **dict.fromkeys(["url", "date", "header", "title"], pa.string()),
     "status": pa.int32(),
-    **dict.fromkeys(["media_type", "fields", "failure"], pa.string()),
+    **dict.fromkeys(["media_type", "fields", "failure", "extractor"], pa.string()),
 }
 _PLACE = {
     "doc_id": pa.int64(),
@@ -44,6 +45,8 @@ class Source:
     collection: str
     batch: int
     first_doc_id: int
+    options: Options = Options()  # noqa: RUF009 - immutable
+    notes: Notes = field(default_factory=Notes)
     documents: int = 0
     problems: int = 0
     first_problem: str | None = None
@@ -57,6 +60,7 @@ class Slice:
     batches: list[pa.RecordBatch] = field(default_factory=list)
     problems: list[dict[str, Any]] = field(default_factory=list)
     cost: int = 0
+    extract_seconds: float = 0
     is_last: bool = False
 
 
@@ -79,6 +83,7 @@ def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
                     current = Slice(current.number + 1)
             if not source.slices or source.slices[-1] != current.number:
                 source.slices.append(current.number)
+                current.extract_seconds = max(current.extract_seconds, source.options.extract_seconds)
             waiting_cost += _DOCUMENT_COST
             if isinstance(event, Problem):
                 _note_problem(event, source, current)
@@ -117,8 +122,9 @@ def _close_batch(rows: list[tuple[Any, ...]], into: Slice) -> None:
 def finish(unfinished: Slice) -> tuple[pa.Table, pa.Table]:
     """The slice's records, with their text as lines, and its problems. The slice is left empty."""
     batches = []
+    extracted: pages.Known = {}
     while unfinished.batches:
-        batch = unfinished.batches.pop(0)
+        batch = pages.extract(unfinished.batches.pop(0), unfinished.extract_seconds, extracted)
         columns = batch.drop_columns(["payload"]).columns
         batches.append(pa.record_batch([*columns, *lines.split(lines.as_text(batch["payload"]))], schema=RECORDS))
     return pa.Table.from_batches(batches, RECORDS), pa.Table.from_pylist(unfinished.problems, PROBLEMS)

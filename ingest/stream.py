@@ -2,19 +2,34 @@
 
 import re
 from collections import deque
-from typing import BinaryIO
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from glothouse.ingest.compression import chunks
-from glothouse.ingest.events import Problem
+from glothouse.ingest.compression import Chunk
+from glothouse.ingest.events import MAX_DOCUMENT_BYTES, Problem, too_large
+
+_LF = re.compile(rb"\n")
+
+
+class Place(NamedTuple):
+    offset: int  # in the file: of the byte itself, or of the compressed member that holds it
+    within: int  # that member
+
+    def __str__(self) -> str:
+        return (
+            f"byte {self.within:,} of the data compressed from byte {self.offset:,}"
+            if self.within
+            else f"byte {self.offset:,}"
+        )
 
 
 class Stream:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, chunks: Iterator[Chunk | Problem]) -> None:
         self.buffer = bytearray()  # starts at the next unread byte
         self.gap: Problem | None = None  # damage that lies right after the buffer
-        self._chunks = chunks(file)
+        self._chunks = chunks
         self._consumed = 0
-        self._marks: deque[tuple[int, int, bool]] = deque()  # where each buffered chunk came from
+        self._marks: deque[tuple[int, int, bool]] = deque()  # where each buffered member came from
 
     def more(self) -> bool:
         """Extend the buffer. False at a gap or at the end of the file."""
@@ -22,7 +37,8 @@ class Stream:
         if isinstance(chunk, Problem):
             self.gap = chunk
         elif chunk:
-            self._marks.append((self._consumed + len(self.buffer), chunk.offset, chunk.is_compressed))
+            if not self._marks or self._marks[-1][1] != chunk.offset:
+                self._marks.append((self._consumed + len(self.buffer), chunk.offset, chunk.is_compressed))
             self.buffer += chunk.data
             return True
         return False
@@ -54,16 +70,40 @@ class Stream:
         del self.buffer[:size]
         self._consumed += size
 
-    def offset(self) -> int:
-        """Where in the file the next byte, or its compressed member, starts."""
+    def place(self) -> Place:
+        """Where the next byte is."""
         marks = self._marks
         while len(marks) > 1 and marks[1][0] <= self._consumed:
             marks.popleft()
         position, offset, is_compressed = marks[0]
-        return offset if is_compressed else offset + self._consumed - position
+        within = self._consumed - position
+        return Place(offset, within) if is_compressed else Place(offset + within, 0)
 
     def cross_gap(self) -> Problem | None:
         """Drop the buffer and go on after the gap, if there is one."""
         gap, self.gap = self.gap, None
         self.drop(len(self.buffer))
         return gap
+
+    def lines(self) -> Iterator[tuple[int, bytearray] | Problem]:
+        """Each line's offset and its bytes, LF included. A line that runs into damage is part of the damage."""
+        searched = 0
+        while True:
+            end = self.buffer.find(b"\n", searched) + 1
+            if end and end <= MAX_DOCUMENT_BYTES:
+                yield self.place().offset, self.buffer[:end]
+                self.drop(end)
+            elif len(self.buffer) > MAX_DOCUMENT_BYTES:
+                yield too_large(self.place().offset)
+                self.skip_to(_LF, 0)
+                self.drop(min(len(self.buffer), 1))
+            else:
+                searched = len(self.buffer)
+                if self.more():
+                    continue
+                if not self.gap and self.buffer:
+                    yield self.place().offset, self.buffer[:]
+                if not (gap := self.cross_gap()):
+                    return
+                yield gap
+            searched = 0

@@ -42,6 +42,12 @@ def record(body, url="https://a.example/", kind="conversion", length=None, extra
     ) % (kind.encode(), url, extra, len(body) if length is None else length, body)
 
 
+def response(body, *headers, status="200 OK"):
+    typed = headers if any("Content-Type" in one for one in headers) else ("Content-Type: text/html", *headers)
+    head = "".join(f"{line}\r\n" for line in (f"HTTP/1.1 {status}", *typed, ""))
+    return record(head.encode() + (body if isinstance(body, bytes) else body.encode()), kind="response")
+
+
 def members(records):
     return b"".join(gzip.compress(one, mtime=0) for one in records)
 
@@ -73,15 +79,16 @@ def serving(answer):
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
+            self.rfile.read(int(self.headers["Content-Length"] or 0))
             status, headers, body = answer(self)
             self.send_response(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
             with contextlib.suppress(ConnectionError):
-                self.wfile.write(body if self.command == "GET" else b"")
+                self.wfile.write(body if self.command != "HEAD" else b"")
 
-        do_HEAD = do_GET
+        do_HEAD = do_POST = do_GET
 
         def log_message(self, *_):
             pass

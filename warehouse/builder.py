@@ -11,6 +11,7 @@ from typing import Any
 
 from glothouse import catalog, settings
 from glothouse.errors import UsageError, explained
+from glothouse.inputs import checked_options
 from glothouse.manifest import Input, Manifest
 from glothouse.model import TABLE
 from glothouse.partitions import partition_path
@@ -27,6 +28,7 @@ class Result:
     files: list[Input]  # all that the warehouse holds
     read: list[Input]  # those that this call read
     twins: list[Input]  # those that this call was given, and the warehouse has under another name
+    strays: list[str]  # files in its folders that are no data
     built: list[str]  # the tables that ran
     repaired: list[Path]  # partitions that were missing or corrupt
     seconds: float
@@ -47,6 +49,15 @@ def build(
     variables: Mapping[str, Any] | None = None,
     reset: Sequence[str] = (),
     collection: str | None = None,
+    extractor: str | None = None,
+    extract_timeout: float | None = None,
+    text_field: str | None = None,
+    html_field: str | None = None,
+    url_field: str | None = None,
+    read_as: str | None = None,
+    encoding: str | None = None,
+    base_url: str | None = None,
+    limit: int | None = None,
     lid_model: str | Path | None = None,
     blocklist: str | Path | None = None,
     jobs: int | None = None,
@@ -62,6 +73,17 @@ def build(
     request = Request(
         inputs=[one for given in inputs for one in ([given] if isinstance(given, str | Path) else given)],
         collection=collection,
+        options=checked_options(
+            extractor=extractor,
+            extract_seconds=extract_timeout,
+            text_field=text_field,
+            html_field=html_field,
+            url_field=url_field,
+            read_as=read_as,
+            encoding=encoding,
+            base_url=base_url,
+        ),
+        limit=limit,
         selection=[select] if isinstance(select, str) else select,
         variables={f"{settings.EVERY_RECIPE}.{key}": value for key, value in shared.items() if value is not None}
         | dict(variables or {}),
@@ -70,6 +92,10 @@ def build(
         show_progress=show_progress,
         **resources(jobs, memory),
     )
+    if not request.inputs and (request.options or collection or limit):
+        raise UsageError("A collection and reading options bind to a call's inputs. Name the inputs again.")
+    if limit is not None and limit < 1:
+        raise UsageError(f"--limit takes 1 or more, not {limit}.")
     return run(Store(warehouse), request)
 
 
@@ -98,6 +124,7 @@ def run(store: Store, request: Request) -> Result:
         [one for one in plan.files if not one.duplicate_of],
         [one for one in plan.files if one.path in read],
         plan.twins,
+        plan.strays,
         [model.name for model in models if model.folder in runner.built and model.kind == TABLE],
         [partition_path(store.root, entry.folder, entry.partition) for entry in runner.repaired],
         time.perf_counter() - started,

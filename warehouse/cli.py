@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from glothouse.errors import GlothouseError, UsageError, explained
+from glothouse.ingest.events import EXTRACTORS, KINDS
 from glothouse.reports import escapes, formats, tables
 
 INTERRUPTED = 130
@@ -38,18 +39,30 @@ def parser() -> argparse.ArgumentParser:
             one.add_argument("--at", metavar="VERSION", help="a version's number or tag (default the newest)")
         return one
 
-    add = command("build", "add inputs to a warehouse and bring it up to date").add_argument
-    add("inputs", nargs="*", metavar="INPUT", help="files, folders or globs")
+    build = command("build", "add inputs to a warehouse and bring it up to date")
+    add = build.add_argument
+    add("inputs", nargs="*", metavar="INPUT", help="files, folders, globs, URLs, or listings such as wet.paths.gz")
     add("--select", action="append", default=[], metavar="RECIPE_OR_MODEL", help="what to build (default oscar)")
     add("--var", action="append", default=[], type=_assignment, metavar="RECIPE.KEY=VALUE", help="set a variable")
     add("--reset", action="append", default=[], metavar="RECIPE.KEY", help="forget a variable that was set")
-    add("--collection", metavar="NAME", help="a name for these inputs (default `default`)")
     add("--lid-model", metavar="REF", help="every recipe's language model: a name, hf://owner/repo/file or a path")
     add("--blocklist", metavar="DIR", help="a UT1 folder, for every recipe")
     add("--jobs", type=int, metavar="N", help="worker processes (default all cores)")
     add("--memory", metavar="SIZE", help="for the workers' DuckDBs together, such as 4GB (default 75%% of the machine)")
     add("--allow-damaged", action="store_true", help="exit with 0, not 3, if some input is damaged")
     add("--verify", action="store_true", help="read every stored partition, and rebuild those that are corrupt")
+
+    add = build.add_argument_group("how this call's inputs are read").add_argument
+    add("--collection", metavar="NAME", help="a name for them (default `default`)")
+    add("--extractor", choices=EXTRACTORS, help="of the text of HTML (default trafilatura)")
+    add("--extract-timeout", type=float, metavar="SECONDS", help="for one page (default 30)")
+    add("--text-field", metavar="NAME", help="the column of text (default text or content)")
+    add("--html-field", metavar="NAME", help="a column of HTML to take the text from")
+    add("--url-field", metavar="NAME", help="the column of URLs (default url)")
+    add("--read-as", choices=KINDS, help="(default by content and name)")
+    add("--encoding", metavar="NAME", help="of JSONL, CSV and text files (default UTF-8)")
+    add("--base-url", metavar="URL", help="where the files in a listing or an index are (default Common Crawl)")
+    add("--limit", type=int, metavar="N", help="take the first N files of each listing, folder or glob")
 
     add = command("sql", "run a query", reads=True).add_argument
     add("query", metavar="QUERY", help="SQL, or - to read it from standard input")

@@ -42,20 +42,9 @@ def _reading(options: Namespace) -> Iterator["DuckDBPyConnection"]:
 def build(options: Namespace) -> int:
     from glothouse import builder, summary
 
-    result = builder.build(
-        options.inputs,
-        warehouse=options.warehouse,
-        select=options.select,
-        variables=dict(options.var),
-        reset=options.reset,
-        collection=options.collection,
-        lid_model=options.lid_model,
-        blocklist=options.blocklist,
-        jobs=options.jobs,
-        memory=options.memory,
-        verify=options.verify,
-        show_progress=True,
-    )
+    others = {"command", "inputs", "var", "allow_damaged"}
+    same_in_python = {name: value for name, value in vars(options).items() if name not in others}
+    result = builder.build(options.inputs, variables=dict(options.var), show_progress=True, **same_in_python)
     _say(summary.closing(result, options.allow_damaged))
     return DAMAGED_INPUT if result.damaged and not options.allow_damaged else 0
 

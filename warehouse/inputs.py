@@ -8,29 +8,56 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from glothouse.errors import GlothouseError, UsageError
-from glothouse.ingest import READER_VERSION, paths
-from glothouse.ingest.events import InputError
+from glothouse.errors import GlothouseError, UsageError, unknown
+from glothouse.ingest import READER_VERSION, kinds, paths, remote
+from glothouse.ingest.events import EXTRACTORS, KINDS, InputError
 from glothouse.manifest import Input
 from glothouse.udfs import cache
 
 DEFAULT_COLLECTION = "default"
+_TEXT_SOURCES = {"text_field", "html_field"}
 _WORTH_REMEMBERING = 64 << 20  # checksums of larger files survive an interrupted build
 
 
-def find(given: Iterable[str | Path], warehouse: Path) -> list[paths.Found]:
+def checked_options(**given: Any) -> dict[str, Any]:
+    """The reading options that were given."""
+    options = {name: value for name, value in given.items() if value is not None}
+    for name, allowed in ("extractor", EXTRACTORS), ("read_as", KINDS):
+        if options.get(name, allowed[0]) not in allowed:
+            raise unknown(name.replace("read_as", "kind of file"), options[name], allowed)
+    if "text_field" in options and "html_field" in options:
+        raise UsageError("Give --text-field or --html-field, not both.")
+    if not options.get("extract_seconds", 1) > 0:
+        raise UsageError("--extract-timeout takes a number of seconds above 0.")
     try:
-        found = [one for name in given for one in paths.expand(str(name), warehouse)]
-    except InputError as error:
-        raise UsageError(str(error)) from error
-    return list({one.path: one for one in sorted(found)}.values())
+        "a".encode(options.get("encoding", "utf-8"))
+    except LookupError:
+        raise UsageError(f"There is no encoding {options['encoding']}. Try cp1252 or utf-16.") from None
+    if "base_url" in options and not remote.is_remote(str(options["base_url"])):
+        options["base_url"] = paths.full_path(Path(options["base_url"]).expanduser())
+    return options
+
+
+def find(
+    given: Iterable[str | Path], warehouse: Path, options: Mapping[str, Any], limit: int | None
+) -> list[paths.Found]:
+    """`limit` is the most files to take from each folder, glob or listing."""
+    found: dict[str, paths.Found] = {}
+    for name in given:
+        try:
+            files = paths.expand(str(name), warehouse, options.get("base_url"))
+        except InputError as error:
+            raise (GlothouseError if remote.is_remote(str(name)) else UsageError)(str(error)) from error
+        found = {one.path: one for one in files if one.is_stray} | found
+        found |= {one.path: one for one in [one for one in files if not one.is_stray][:limit]}
+    return list(found.values())
 
 
 def without(held: Sequence[Input], names: Sequence[str]) -> list[Input]:
     """Leave out files by path, folder, glob or collection."""
     gone: set[str] = set()
     for name in names:
-        full = os.path.abspath(Path(name).expanduser())  # noqa: PTH100 - as `paths` does
+        full = name.rstrip("/") if remote.is_remote(name) else paths.full_path(Path(name).expanduser())
         matches = {
             one.path
             for one in held
@@ -58,23 +85,41 @@ def refresh(
     """All inputs in order of arrival. Those whose `reader` is 0 and that are no twins must be read."""
     inputs = {one.path: dataclasses.replace(one) for one in held}
     batch = max((one.batch for one in held), default=0) + 1
-    for path, _ in found:
+    named = {one.path for one in found}
+    for path, name, _ in found:
         one = inputs.setdefault(path, Input(path, collection or DEFAULT_COLLECTION, batch))
-        wanted = collection or one.collection, {**one.options, **options}
+        kept = {key: value for key, value in one.options.items() if not _is_replaced(key, options)}
+        own = {"name": name} if kinds.kind(path) in (None, "html", "json") or "read_as" in options else {}
+        wanted = collection or one.collection, {**own, **kept, **options}
         if wanted != (one.collection, one.options):
             one.collection, one.options = wanted
             inputs[path] = unread(one)
 
     def look_again(one: Input) -> Input:
-        one.size, one.stamp = stamp(one.path)
-        checksum = _checksum(Path(one.path), one.size)
-        advance(one.size)
+        if remote.is_remote(one.path):  # hashing it would mean fetching it twice
+            with remote.RemoteFile(one.path) as file:
+                one.size, one.stamp = file.describe()
+            checksum = hashlib.sha256(repr((one.path, one.size, one.stamp)).encode()).hexdigest()
+        else:
+            one.size, one.stamp = stamp(one.path)
+            checksum = _checksum(Path(one.path), one.size)
+            advance(one.size)
         is_same, one.checksum = checksum == one.checksum and one.reader == READER_VERSION, checksum
         return one if is_same else unread(one)
 
-    with ThreadPoolExecutor(jobs) as threads:
-        inputs |= {one.path: one for one in threads.map(look_again, filter(_may_differ, inputs.values()))}
+    doubtful = [
+        one for one in inputs.values() if (one.path in named if remote.is_remote(one.path) else _may_differ(one))
+    ]
+    threads = ThreadPoolExecutor(16 if any(remote.is_remote(one.path) for one in doubtful) else jobs)
+    try:
+        inputs |= {one.path: one for one in threads.map(look_again, doubtful)}
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
     return _mark_twins(sorted(inputs.values(), key=lambda one: (one.batch, one.path)))
+
+
+def _is_replaced(option: str, options: Mapping[str, Any]) -> bool:
+    return option in _TEXT_SOURCES and not _TEXT_SOURCES.isdisjoint(options)
 
 
 def _may_differ(one: Input) -> bool:

@@ -24,6 +24,7 @@ class Input:
     documents: int = 0
     problems: int = 0
     first_problem: str | None = None
+    invalid_utf8: int = 0  # lines or files in which bytes became U+FFFD
     skipped: dict[str, int] = field(default_factory=dict)  # records that are no documents, by type
     shards: list[str] = field(default_factory=list)
 

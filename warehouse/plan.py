@@ -24,6 +24,7 @@ class Request:
     inputs: Sequence[str | Path] = ()
     collection: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    limit: int | None = None
     selection: Sequence[str] = ()
     variables: Mapping[str, Any] = field(default_factory=dict)
     resets: Sequence[str] = ()
@@ -38,7 +39,9 @@ class Plan:
     def __init__(self, store: Store, request: Request) -> None:
         self.store, self.request = store, request
         self.previous = store.manifest() if store.versions() or not request.inputs else Manifest()
-        found = inputs.find(request.inputs, store.root)
+        found = inputs.find(request.inputs, store.root, request.options, request.limit)
+        self.strays = [one.path for one in found if one.is_stray]
+        found = [one for one in found if not one.is_stray]
         self.project = self._find_project()
         self.manifest = self._render()
         self.partitions = Partitions(store.root, request.verify)
@@ -48,7 +51,7 @@ class Plan:
             self.files = inputs.refresh(
                 inputs.without(held, request.removed), found, request.collection, request.options, request.jobs, advance
             )
-        given = dict(found)
+        given = {one.path for one in found}
         self.twins = [one for one in self.files if one.duplicate_of and one.path in given]
         self.update_fingerprints()
         lost = {shard for shard in self.manifest.shards if not self.is_stored(shard)}
@@ -91,8 +94,14 @@ class Plan:
         return shards.is_stored(shard, self.manifest.models, self.partitions)
 
     def file_rows(self) -> list[dict[str, object]]:
-        columns = "path", "collection", "documents", "batch", "problems", "skipped", "size", "checksum"
-        return [{name: getattr(one, name) for name in columns} for one in self.files if not one.duplicate_of]
+        columns = "path", "collection", "documents", "batch", "problems", "size", "checksum"
+        return [
+            {name: getattr(one, name) for name in columns}
+            | {"skipped": (skipped := sum(one.skipped.values())), "skipped_types": one.skipped}
+            | {"records": one.documents + skipped + one.problems}
+            for one in self.files
+            if not one.duplicate_of
+        ]
 
     def update_fingerprints(self) -> None:
         """Call when the files or their shards have changed."""

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from glothouse import inputs, sqltext, tasks
+from glothouse import sqltext, tasks
 from glothouse.errors import GlothouseError
-from glothouse.ingest import READER_VERSION
+from glothouse.ingest import READER_VERSION, remote
 from glothouse.manifest import Input
 from glothouse.model import PROBLEMS, RECORDS, Model
 from glothouse.partitions import Partitions
@@ -21,12 +22,10 @@ def is_stored(shard: str, models: dict[str, Model], partitions: Partitions) -> b
 def to_read(files: Sequence[Input]) -> list[Input]:
     pending = [one for one in files if not one.reader and not one.duplicate_of]
     for one in pending:
-        try:
-            inputs.stamp(one.path)
-        except (FileNotFoundError, NotADirectoryError):
+        if not remote.is_remote(one.path) and not Path(one.path).exists():
             raise GlothouseError(
                 f"{one.path} must be read again, but is gone. Put it back, or run `glothouse remove` on it."
-            ) from None
+            )
     return pending
 
 
@@ -35,11 +34,12 @@ def loads(pending: Sequence[Input]) -> Iterator[tuple[str, list[Input]]]:
     pack: list[Input] = []
     size = 0
     for one in pending:
-        if pack and (size + one.size > _PACK_BYTES or len(pack) == _PACK_FILES):
+        own_size = one.size or _PACK_BYTES * remote.is_remote(one.path)  # a server may not say
+        if pack and (size + own_size > _PACK_BYTES or len(pack) == _PACK_FILES):
             yield load_key(pack), pack
             pack, size = [], 0
         pack.append(one)
-        size += one.size
+        size += own_size
     if pack:
         yield load_key(pack), pack
 

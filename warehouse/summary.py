@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from glothouse.builder import Result
+from glothouse.ingest import kinds
 from glothouse.manifest import Input, Manifest
 from glothouse.reports.names import plural, size
 from glothouse.sqltext import literal
@@ -17,9 +18,19 @@ def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
         documents = plural(sum(one.documents for one in read), "document")
         yield f"Read {documents} from {plural(len(read), 'file')} ({size(total)}, {size(total / result.seconds)}/s)."
     skipped = sum((Counter(one.skipped) for one in read), Counter[str]())
-    del skipped["warcinfo"]
+    del skipped["warcinfo"], skipped["filedesc"]
     if skipped:
-        yield f"Skipped, as no documents: {', '.join(f'{count:,} {kind}' for kind, count in skipped.most_common())}."
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(_MOST_NAMED))
+        yield f"Skipped {plural(skipped.total(), 'other record')}: {listed}{', …' * (len(skipped) > _MOST_NAMED)}."
+    yield from _first([f"Skipped {path}, which is no data. Name it to read it anyway." for path in result.strays])
+    yield from _first(
+        [
+            f"{one.path} is not UTF-8 in {plural(one.invalid_utf8, 'place')}, now U+FFFD. "
+            "If it has another encoding, give it again with such as --encoding cp1252."
+            for one in read
+            if one.invalid_utf8
+        ]
+    )
     yield from _first([f"{one.path} is the same as {one.duplicate_of}, and is held once." for one in result.twins])
     yield from _first([f"{path} was missing or corrupt, and is rebuilt." for path in result.repaired])
     yield from _first([_damage(one, allow_damaged) for one in result.damaged])
@@ -39,7 +50,8 @@ def settings(manifest: Manifest) -> Iterator[str]:
 
 def _damage(one: Input, is_allowed: bool) -> str:
     more = f"; {plural(one.problems - 1, 'more problem')} in raw.problems" if one.problems > 1 else ""
-    advice = "" if is_allowed else " Download it again, or pass --allow-damaged."
+    remedy = "Download it again" if kinds.kind(one.path) in ("archive", "parquet") else "Mend it"
+    advice = "" if is_allowed else f" {remedy}, or pass --allow-damaged."
     return f"{one.path} {one.first_problem} ({plural(one.documents, 'document')} read{more}).{advice}"
 
 

@@ -4,7 +4,6 @@ import dataclasses
 import pickle
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,8 +11,8 @@ import pyarrow.parquet as pq
 
 from glothouse import inputs, tasks
 from glothouse.errors import GlothouseError
-from glothouse.ingest import READER_VERSION, readers, slices
-from glothouse.ingest.events import Event
+from glothouse.ingest import READER_VERSION, readers, remote, slices
+from glothouse.ingest.events import Event, Options
 from glothouse.model import FILES, PROBLEMS, RECORDS, WHOLE
 from glothouse.partitions import partition_path
 from glothouse.session import Session
@@ -25,7 +24,9 @@ _FILES = pa.schema(
         "documents": pa.int64(),
         "batch": pa.int32(),
         "problems": pa.int64(),
-        "skipped": pa.map_(pa.string(), pa.int64()),
+        "skipped": pa.int64(),
+        "records": pa.int64(),
+        "skipped_types": pa.map_(pa.string(), pa.int64()),
         "size": pa.int64(),
         "checksum": pa.string(),
     }
@@ -61,15 +62,18 @@ def run(task: tasks.Task, session: Session) -> None:
 
 
 def _ingest(task: tasks.Ingest, session: Session) -> None:
-    sources = [slices.Source(one.path, one.collection, one.batch, inputs.first_doc_id(one)) for one in task.files]
+    sources = [
+        slices.Source(one.path, one.collection, one.batch, inputs.first_doc_id(one), Options(**one.options))
+        for one in task.files
+    ]
     finished_bytes, reading = 0, None
 
     def files() -> Iterator[tuple[slices.Source, Iterator[Event]]]:
         nonlocal finished_bytes, reading
         for one, source in zip(task.files, sources, strict=True):
-            with Path(one.path).open("rb") as reading:
-                yield source, readers.read(reading, one.path)
-            if inputs.stamp(one.path) != (one.size, one.stamp):
+            with remote.open_file(one.path) as reading:
+                yield source, readers.read(reading, one.path, source.options, source.notes)
+            if not remote.is_remote(one.path) and inputs.stamp(one.path) != (one.size, one.stamp):
                 raise GlothouseError(f"{one.path} changed while it was read. Build again when it is complete.")
             finished_bytes += one.size
 
@@ -92,7 +96,7 @@ def _ingest(task: tasks.Ingest, session: Session) -> None:
     read = [
         dataclasses.replace(
             one, reader=READER_VERSION, documents=source.documents, problems=source.problems,
-            first_problem=source.first_problem, skipped=dict(source.skipped),
+            first_problem=source.first_problem, invalid_utf8=source.notes.invalid_utf8, skipped=dict(source.skipped),
             shards=[shards[number] for number in source.slices],
         )
         for one, source in zip(task.files, sources, strict=True)

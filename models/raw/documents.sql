@@ -9,6 +9,7 @@ select
     timezone('UTC', try_cast(date as timestamptz)) as date,  -- in UTC
     status,  -- of the HTTP response
     media_type,
+    extractor,  -- what took its text out of HTML
     failure,  -- why it has no text; every recipe drops it for this reason
     batch,  -- its file's order of arrival
     source_file,

@@ -1,0 +1,46 @@
+"""The extractors, and the process that runs one: `python -m glothouse.ingest.extraction.extractors NAME SOCKET`."""
+
+import contextlib
+import resource
+import sys
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+
+MEMORY_LIMIT = 2 << 30
+TEXT, FAILED = b"T", b"F"
+
+
+def extractor(name: str) -> Callable[[str], str | None]:
+    if name == "trafilatura":
+        import trafilatura
+
+        # Its `deduplicate` would make a page's text depend on the pages before it.
+        return lambda page: trafilatura.extract(page, favor_precision=True, include_comments=False, deduplicate=False)
+    if name == "resiliparse":
+        from resiliparse.extract.html2text import extract_plain_text
+
+        return lambda page: extract_plain_text(
+            page, main_content=True, list_bullets=False, alt_texts=False, comments=False
+        )
+    from glothouse.ingest.extraction import roots
+
+    return roots.extract
+
+
+def serve(extract: Callable[[str], str | None], pipe: Connection) -> None:
+    with contextlib.suppress(ValueError, OSError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    pipe.send_bytes(b"ready")
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            page = pipe.recv_bytes()
+            try:
+                answer = TEXT + (extract(page.decode(errors="replace")) or "").encode(errors="replace")
+            except Exception:
+                answer = FAILED
+            pipe.send_bytes(answer)
+
+
+if __name__ == "__main__":
+    serve(extractor(sys.argv[1]), Connection(int(sys.argv[2])))

@@ -1,0 +1,57 @@
+"""Rows from JSON Lines, or from one JSON array."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from glothouse.ingest.events import MAX_DOCUMENT_BYTES, InputError, Notes, Problem
+from glothouse.ingest.rows import Row
+from glothouse.ingest.stream import Stream
+
+_decode = msgspec.json.Decoder().decode
+_SPREAD_OVER_LINES = re.compile(rb"\s*(\[|\{\s*\n)")
+
+
+def read(stream: Stream, path: str, notes: Notes) -> Iterator[Row | Problem]:
+    if _SPREAD_OVER_LINES.match(stream.buffer):
+        yield from _whole(stream, path, notes)
+        return
+    for number, item in enumerate(stream.lines(), 1):
+        if isinstance(item, Problem):
+            yield item
+        elif not item[1].isspace():
+            yield _row(item[0], parse(item[1], notes), f"line {number:,}")
+
+
+def _whole(stream: Stream, path: str, notes: Notes) -> Iterator[Row | Problem]:
+    if stream.need(MAX_DOCUMENT_BYTES + 1):
+        raise InputError(f"{path} is one JSON value of over {MAX_DOCUMENT_BYTES >> 20} MiB. Save it as JSON Lines.")
+    value = parse(stream.buffer, notes)
+    if stream.gap or value is None:
+        yield stream.gap or Problem(0, "bad_row", "is neither one JSON value nor JSON Lines")
+        return
+    for index, item in enumerate(value if isinstance(value, list) else [value]):
+        yield _row(index, item, f"item {index + 1:,}")
+
+
+def _row(offset: int, value: object, where: str) -> Row | Problem:
+    if isinstance(value, dict):
+        return offset, value
+    return Problem(offset, "bad_row", f"has no JSON object at {where}")
+
+
+def parse(data: bytes | bytearray, notes: Notes) -> Any:
+    """None if it is no JSON."""
+    try:
+        return _decode(data)
+    except (ValueError, RecursionError):
+        pass
+    # Python's own parser takes what Python writes: NaN and half an emoji. Control characters too.
+    try:
+        value = json.loads(notes.decode(data).removeprefix("\ufeff"), strict=False, parse_constant=lambda _: None)
+        return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,190 @@
+"""JSONL, CSV, Parquet and loose files, as people save them."""
+
+import datetime
+import gzip
+import io
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from glothouse.ingest import readers
+from glothouse.ingest.compression import zstd
+from glothouse.ingest.events import Document, InputError, Notes, Options, Problem
+from tests.support import ENGLISH, FRENCH, TEST_MODEL, column, rows, wet, write
+
+CLEAN = [("http://a.example/", 'Olá, "mundo";\nsegunda linha', {"id": "1"}), (None, "two", {"id": "2"})]
+JSONL = (
+    '{"url": "http://a.example/", "text": "Olá, \\"mundo\\";\\nsegunda linha", "id": "1"}\n{"text": "two", "id": "2"}\n'
+)
+CSV = 'url,text,id\nhttp://a.example/,"Olá, ""mundo"";\nsegunda linha",1\n,two,2\n'
+SEMICOLONS = 'url;text;id\r\nhttp://a.example/;"Olá, ""mundo"";\nsegunda linha";1\r\n;two;2\r\n'
+
+
+def parquet(table, **options):
+    pq.write_table(pa.table(table), sink := io.BytesIO(), **options)
+    return sink.getvalue()
+
+
+def read(data, name, **options):
+    data = data if isinstance(data, bytes) else data.encode()
+    return [
+        (one.url, one.payload.decode(), json.loads(one.fields or "{}")) if isinstance(one, Document) else one
+        for one in readers.read(io.BytesIO(data), name, Options(**options), Notes())
+    ]
+
+
+COLUMNS = {"URL": [CLEAN[0][0], None], "Content": [CLEAN[0][1], "two"], "id": ["1", "2"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.jsonl", JSONL),
+        ("a.JSONL", "\ufeff" + JSONL.replace("\n", "\r\n\r\n").rstrip()),
+        ("a.jsonl", JSONL.replace('"text"', '"Content"').replace('"url"', '"URL"')),
+        ("a.json.gz", gzip.compress(JSONL.encode())),
+        ("a.jsonl.zst", zstd.compress(JSONL.encode())),
+        ("no ending", JSONL),
+        ("a.json", json.dumps([json.loads(line) for line in JSONL.splitlines()], indent=2)),
+        ("a.csv", CSV),
+        ("a.csv", "\ufeff" + SEMICOLONS + ";;\r\n\r\n"),
+        ("a.csv", "sep=;\r\n" + SEMICOLONS),
+        ("a.csv", "Exported pages\n\n" + CSV.replace("url,text", " URL,TEXT ")),
+        ("a.csv", SEMICOLONS.replace("\r\n", ";;\r")),
+        ("a.tsv", SEMICOLONS.replace(";", "\t").replace('"\t\n', '";\n')),
+        ("a.csv.gz", gzip.compress(CSV.encode())),
+        ("a.parquet", parquet(COLUMNS)),
+        ("no ending", parquet(COLUMNS | {"Content": pa.array(COLUMNS["Content"]).dictionary_encode()})),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "",
+)
+def test_each_way_to_save_gives_the_clean_result(name, data):
+    assert read(data, name) == CLEAN
+
+
+def test_tsv_without_quoting():
+    assert read('text\tlabel\n"Não", disse.\tpt\n5" disks\ten\n', "a.tsv") == [
+        (None, '"Não", disse.', {"label": "pt"}),
+        (None, '5" disks', {"label": "en"}),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_by_option(encoding):
+    assert read(CSV.encode(encoding), "a.csv", encoding=encoding) == CLEAN
+
+
+def test_fields_by_option():
+    data = '{"t": "x", "text": 5, "meta": {"Link": "u"}}'
+    assert read(data, "a.jsonl", text_field="T", url_field="meta.link") == [
+        ("u", "x", {"text": 5, "meta": {"Link": "u"}})
+    ]
+
+
+def test_what_python_writes_as_json():
+    data = json.dumps({"text": "half \ud83d emoji\0", "score": float("nan"), "id": 2**80})
+    assert read(data, "a.jsonl") == [(None, "half \ufffd emoji\0", {"score": None, "id": 2**80})]
+
+
+def test_parquet_fields_of_any_type():
+    table = {"text": ["x"], "day": [datetime.date(2024, 5, 1)], "nan": [float("nan")], "deep": [{"a": [2**63 - 1]}]}
+    assert read(parquet(table), "a.parquet") == [
+        (None, "x", {"day": "2024-05-01", "nan": None, "deep": {"a": [2**63 - 1]}})
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "options", "message"),
+    [
+        ("a.jsonl", '{"body": "x", "id": 1}', {}, "no column text or content (it has: body, id)"),
+        ("a.csv", "body;id\nx;1\n", {}, "no column text or content (it has: body, id)"),
+        ("a.parquet", parquet({"body": ["x"], "id": [1]}), {}, "no column text or content (it has: body, id)"),
+        ("a.csv", CSV, {"url_field": "link"}, "no column link (it has: url, text, id)"),
+        ("a.csv", CSV.encode("utf-16"), {}, "--encoding utf-16"),
+        ("a.xlsx", b"PK\x03\x04", {}, "convert it first"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "(" not in value else "",
+)
+def test_a_file_that_cannot_be_read_says_why(name, data, options, message):
+    with pytest.raises(InputError) as refusal:
+        read(data, name, **options)
+    assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "bad"),
+    [
+        ("a.jsonl", '{"text": "a"}\n{"text": "cut\n[1]\n{"id": 1}\n{"text": 7}\n' + "[" * 10**5 + '\n{"text": "b"}', 5),
+        ("a.csv", 'text,id\na,1\nx,y,z\nshort\n"q"uote,3\nb,2\n"never closed,4\nc,5\n', 4),
+    ],
+    ids=["jsonl", "csv"],
+)
+def test_a_bad_row_costs_that_row(name, data, bad):
+    events = read(data, name)
+    assert [one[1] for one in events if not isinstance(one, Problem)] == ["a", "b"]
+    assert [one.kind for one in events if isinstance(one, Problem)] == ["bad_row"] * bad
+
+
+def test_cut_short_files_are_damage():
+    lines = "".join(json.dumps({"text": f"text {n}"}) + "\n" for n in range(5000)).encode()
+    for name, data in ("a.jsonl.gz", gzip.compress(lines)[:-500]), ("a.parquet", parquet(COLUMNS)[:-9]):
+        *whole, last = read(data, name)
+        assert last.kind == "cut_short"
+        assert [text for _, text, _ in whole] == [f"text {n}" for n in range(len(whole))]
+
+
+def test_a_corrupt_row_group_costs_that_group():
+    data = bytearray(parquet({"text": ["a" * 99, "b" * 99, "c" * 99]}, row_group_size=1, write_page_checksum=True))
+    start = pq.ParquetFile(io.BytesIO(data)).metadata.row_group(1).column(0).dictionary_page_offset
+    data[start : start + 30] = bytes(30)
+    first, problem, third = read(bytes(data), "a.parquet")
+    assert (first[1][0], problem.kind, third[1][0]) == ("a", "corrupt", "c")
+
+
+def test_a_folder_of_everything(run):
+    wet("in/crawl.wet.gz", "from wet")
+    page = f"<html><head><title>A &amp; B</title></head><body><article><p>{ENGLISH}</p></article></body></html>"
+    write({"in/a.txt": "\ufeffplain\r\n", "in/src/b.py": "x = 1\n", "in/src/c.json": '{\n"a": 1}', "in/d.html": page})
+    write({"in/e.csv": "text\nol\xe1\n".encode("cp1252"), "in/f.jsonl": '{"text": null, "n": {"m": 3}}'})
+    write({"in/README.md": "About", "in/SHA256SUMS": "0 x", "in/logo.png": b"\x89PNG"})
+    outcome = run("build", "in", "--lid-model", TEST_MODEL)
+    assert outcome.status == 0
+    assert all(f"{name}, which is no data" in outcome.err for name in ("README.md", "SHA256SUMS", "logo.png"))
+    assert "e.csv is not UTF-8 in 1 place" in outcome.err
+    assert rows(
+        "select url, title, text, reasons from raw.documents join oscar.verdicts using (doc_id) order by source_file"
+    ) == [
+        ("file:in/a.txt", None, "plain\r\n", ["no_long_line"]),
+        ("https://a.example/crawl.wet.gz/0", None, "from wet", ["no_long_line"]),
+        ("file:in/d.html", "A & B", ENGLISH, []),
+        (None, None, "ol\ufffd", ["no_long_line"]),
+        (None, None, "", ["no_text"]),
+        ("file:in/src/b.py", None, "x = 1\n", ["no_long_line"]),
+        ("file:in/src/c.json", None, '{\n"a": 1}', ["no_long_line"]),
+    ]
+    assert column("select max(fields->>'$.n.m') from raw.documents") == ["3"]
+    run("build", "in/e.csv", "--encoding", "cp1252")
+    assert column("select text from raw.documents where source_file like '%.csv'") == ["olá"]
+
+
+def test_options_bind_to_the_calls_inputs(run):
+    write({"a.jsonl": json.dumps({"h": f"<p>{FRENCH}</p>", "t": "other"}), "b.jsonl": '{"text": "b"}'})
+    run("build", "a.jsonl", "--select", "raw", "--html-field", "h", "--extractor", "roots", "--collection", "first")
+    run("build", "b.jsonl")
+    query = "select collection, extractor, text from raw.documents order by batch"
+    assert rows(query) == [("first", "roots", FRENCH), ("default", None, "b")]
+    assert run("build", "--extractor", "roots").refused(2, "Name the inputs again")
+    run("build", "a.jsonl", "--text-field", "t")
+    assert rows(query)[0] == ("first", None, "other")
+
+
+def test_an_oscar_release_reads_back_and_exports_the_same(sample, run):
+    run("export", "oscar", "one", "-w", sample)
+    blocklist = Path(__file__).parent.parent / "sample/blocklist"
+    assert run("build", "one", "--lid-model", TEST_MODEL, "--blocklist", blocklist).status == 0
+    run("export", "oscar", "two")
+    for path in Path("one").glob("*/*.gz"):
+        assert gzip.open(path).read() == gzip.open("two" / path.relative_to("one")).read()
