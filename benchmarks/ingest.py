@@ -34,7 +34,7 @@ def trafilatura_alone() -> float:
 
     with PAGES.open("rb") as file:
         events = readers.read(file, PAGES.name, Options(), Notes())
-        pages = [one.payload.decode() for one in events if isinstance(one, Document)]
+        pages = [str(one.payload) for one in events if isinstance(one, Document)]
     extract, started = extractor("trafilatura"), time.perf_counter()
     for page in pages:
         extract(page)

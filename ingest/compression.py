@@ -21,14 +21,14 @@ else:
 GZIP_MAGIC, ZSTD_MAGIC = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd"
 ERRORS = (zlib_ng.error, zstd.ZstdError, lzma.LZMAError, OSError)
 _ZSTD_DICTIONARY = b"\x5d\x2a\x4d\x18"  # the skippable frame that a .warc.zst may open with
-_READ = 1 << 20
+_READ = 1 << 18
 _FEED = 1 << 14  # a decompressor copies what it leaves unused, and most members are small
 _MOST_OUTPUT = 1032 * _FEED  # what deflate can make of one feed, so zlib never holds any back
 _HOLD = 8 << 20  # a member's output waits for its checksum, up to this size
 
 
 class Chunk(NamedTuple):
-    data: bytes
+    data: bytes | memoryview
     offset: int  # in the file: of the data itself, or of the compressed member that holds it
     is_compressed: bool
 
@@ -48,7 +48,7 @@ def chunks(file: BinaryIO, name: str = "") -> Iterator[Chunk | Problem]:
         yield from _members(source, codec)
         return
     offset = 0
-    while data := bytes(source.view(offset, _READ)):
+    while data := source.view(offset, _READ):
         yield Chunk(data, offset, False)
         offset += len(data)
 

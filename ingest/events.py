@@ -10,7 +10,7 @@ MAX_DOCUMENT_LINES = 2_000_000
 
 class Document(NamedTuple):
     source_offset: int
-    payload: bytes | bytearray  # the text, as UTF-8 that may be invalid
+    payload: str | bytes | bytearray  # bytes are UTF-8, and may be invalid
     url: str | None = None
     date: str | None = None
     header: str | None = None  # an archive record's header, as it stood
@@ -49,6 +49,11 @@ class Skipped(NamedTuple):
 
 
 Event = Document | Problem | Skipped
+
+
+def is_too_large(payload: str | bytes | bytearray) -> bool:
+    data = payload.encode() if isinstance(payload, str) else payload
+    return len(data) > MAX_DOCUMENT_BYTES or data.count(b"\n") > MAX_DOCUMENT_LINES
 
 
 class Notes:

@@ -23,7 +23,7 @@ def read(stream: Stream, path: str, notes: Notes) -> Iterator[Row | Problem]:
         if isinstance(item, Problem):
             yield item
         elif not item[1].isspace():
-            yield _row(item[0], parse(item[1], notes), f"line {number:,}")
+            yield _row(item[0], parse(item[1], notes), "line", number)
 
 
 def _whole(stream: Stream, path: str, notes: Notes) -> Iterator[Row | Problem]:
@@ -34,13 +34,13 @@ def _whole(stream: Stream, path: str, notes: Notes) -> Iterator[Row | Problem]:
         yield stream.gap or Problem(0, "bad_row", "is neither one JSON value nor JSON Lines")
         return
     for index, item in enumerate(value if isinstance(value, list) else [value]):
-        yield _row(index, item, f"item {index + 1:,}")
+        yield _row(index, item, "item", index + 1)
 
 
-def _row(offset: int, value: object, where: str) -> Row | Problem:
+def _row(offset: int, value: object, unit: str, number: int) -> Row | Problem:
     if isinstance(value, dict):
         return offset, value
-    return Problem(offset, "bad_row", f"has no JSON object at {where}")
+    return Problem(offset, "bad_row", f"has no JSON object at {unit} {number:,}")
 
 
 def parse(data: bytes | bytearray, notes: Notes) -> Any:

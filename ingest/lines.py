@@ -3,16 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-LINES = pa.list_(pa.string())
+LINES, LINE_ENDS = pa.list_(pa.string()), pa.list_(pa.dictionary(pa.int32(), pa.string()))
 _ENDINGS = ["", "\n", "\r", "\r\n"]
-
-
-def as_text(payloads: pa.Array) -> pa.Array:
-    """Binary values as strings, with U+FFFD for what is not UTF-8."""
-    try:
-        return payloads.cast(pa.string())
-    except pa.ArrowInvalid:
-        return pa.array([payload.decode(errors="replace") for payload in payloads.to_pylist()], pa.string())
 
 
 def split(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
@@ -34,6 +26,6 @@ def split(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
 
     both = pa.StringArray.from_buffers(2 * len(stops), pa.py_buffer(pieces), data_buffer)
     lines = both.take(np.arange(0, len(both), 2))
-    endings = pa.array(_ENDINGS).take(has_lf + 2 * has_cr)
+    endings = pa.DictionaryArray.from_arrays((has_lf + 2 * has_cr).astype(np.int32), _ENDINGS, safe=False)
     firsts = pa.array(np.searchsorted(stops, bounds, "right"), pa.int32())
     return pa.ListArray.from_arrays(firsts, lines), pa.ListArray.from_arrays(firsts, endings)

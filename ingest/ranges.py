@@ -50,7 +50,7 @@ def _fetch(item: rows.Row | Problem, options: Options) -> list[Event]:
     except (TypeError, ValueError):
         start = length = -1
     if start < 0 or length <= 0:
-        return [Problem(offset, "bad_row", f"has a row with no sound file, offset and length, at {offset:,}")]
+        return [Problem(offset, "bad_row", f"has a row with no sound file, offset and length at offset {offset:,}")]
     if length > MAX_DOCUMENT_BYTES:
         return [too_large(offset)]
     try:

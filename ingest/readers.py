@@ -67,7 +67,7 @@ def _refuse_unless_utf8(head: bytes, path: str, kind: str) -> None:
 def _recoded(chunks: Iterator[Chunk | Problem], encoding: str) -> Iterator[Chunk | Problem]:
     decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
     for chunk in chunks:
-        yield chunk if isinstance(chunk, Problem) else chunk._replace(data=decoder.decode(chunk.data).encode())
+        yield chunk if isinstance(chunk, Problem) else chunk._replace(data=decoder.decode(bytes(chunk.data)).encode())
 
 
 def _from_rows(items: Iterator[rows.Row | Problem], path: str, options: Options) -> Iterator[Event]:
@@ -90,6 +90,6 @@ def _whole_file(stream: Stream, kind: str, options: Options, notes: Notes) -> Ev
         0, b"", f"file:{options.name}", media_type=f"text/{kind}".replace("/text", "/plain"), fields=fields
     )
     if kind != "html":
-        return responses.with_text(document, notes.decode(stream.buffer).encode(), None)
+        return responses.with_text(document, notes.decode(stream.buffer), None)
     declared = "text/html; charset=utf-8" if options.encoding else ""
-    return responses.with_text(document, responses.as_utf8(bytes(stream.buffer), declared), options.extractor)
+    return responses.with_text(document, responses.as_text(bytes(stream.buffer), declared), options.extractor)

@@ -5,8 +5,7 @@ from typing import Any
 
 import msgspec
 
-from glothouse.ingest.events import MAX_DOCUMENT_BYTES, Document, Event, InputError, Options, Problem, too_large
-from glothouse.ingest.responses import with_text
+from glothouse.ingest.events import Document, Event, InputError, Options, Problem
 
 Row = tuple[int, dict[str, Any]]  # with its offset
 FieldPath = tuple[str, ...]
@@ -46,9 +45,7 @@ def no_column(path: str, names: Sequence[str], columns: Iterable[str], option: s
     )
 
 
-def _value(row: dict[str, Any], path: FieldPath | None, remove: bool = False) -> Any:
-    if path is None:
-        return None
+def _value(row: dict[str, Any], path: FieldPath, remove: bool = False) -> Any:
     for key in path[:-1]:
         row = row[key]
     return row.pop(path[-1]) if remove else row[path[-1]]
@@ -73,19 +70,18 @@ def documents(rows: Iterable[Row | Problem], path: str, options: Options) -> Ite
             columns |= {} if has_text and has_url else dict.fromkeys(row)
         if not (has_text and has_url) and (misses := misses + 1) > _GIVE_UP_AFTER:
             break
-        title, date = _value(row, paths[2]), _value(row, paths[3])
-        text = _value(row, paths[0], remove=True)
-        url = _value(row, paths[1], remove=len(paths[1] or ()) == 1) if paths[1] != paths[0] else text
-        payload = text.encode() if isinstance(text, str) else b"" if text is None else text
-        if not paths[0] or not isinstance(payload, bytes):
+        title, date = paths[2] and _value(row, paths[2]), paths[3] and _value(row, paths[3])
+        url = paths[1] and _value(row, paths[1], remove=len(paths[1]) == 1 and paths[1] != paths[0])
+        text = paths[0] and _value(row, paths[0], remove=True)
+        if not paths[0] or not (text is None or isinstance(text, str | bytes)):
             what = f"whose {'.'.join(paths[0])} is not text" if paths[0] else f"with no {' or '.join(wanted[0])}"
-            yield Problem(offset, "bad_row", f"has a row {what}, at {offset:,}")
-        elif len(payload) > MAX_DOCUMENT_BYTES:
-            yield too_large(offset)
-        else:
-            fields = encode(row).decode() if row else None
-            document = Document(offset, b"", _text(url), _text(date), _header(row), _text(title), fields=fields)
-            yield with_text(document, payload, extractor)
+            yield Problem(offset, "bad_row", f"has a row {what} at offset {offset:,}")
+            continue
+        payload, failure = (text, None) if text and not text.isspace() else ("", "no_text")
+        yield Document(
+            offset, payload, _text(url), _text(date), _header(row), _text(title),
+            None, None, encode(row).decode() if row else None, failure, None if failure else extractor,
+        )  # fmt: skip
     if columns and not has_text:
         raise no_column(path, wanted[0], columns, "--html-field" if options.html_field else "--text-field")
     if columns and not has_url:

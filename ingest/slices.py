@@ -5,20 +5,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from glothouse.ingest import lines
-from glothouse.ingest.events import MAX_DOCUMENT_LINES, Event, Notes, Options, Problem, Skipped, too_large
+from glothouse.ingest.events import MAX_DOCUMENT_LINES, Event, Notes, Options, Problem, Skipped, is_too_large, too_large
 from glothouse.ingest.extraction import pages
 
 SLICE_COST = 96 << 20  # about the bytes that a slice takes in memory
-_BATCH_COST = 2 << 20
-_LINE_COST, _DOCUMENT_COST = 24, 400
+_BATCH_COST = 1 << 20
+_LINE_COST, _DOCUMENT_COST = 16, 400
 
 _READ = {
     "source_offset": pa.int64(),
-    "payload": pa.binary(),
+    "payload": pa.string(),
     **dict.fromkeys(["url", "date", "header", "title"], pa.string()),
     "status": pa.int32(),
     **dict.fromkeys(["media_type", "fields", "failure", "extractor"], pa.string()),
@@ -32,7 +31,8 @@ _PLACE = {
 }
 UNFINISHED = pa.schema(_PLACE | _READ)
 RECORDS = pa.schema(
-    [column for column in UNFINISHED if column.name != "payload"] + [("lines", lines.LINES), ("line_ends", lines.LINES)]
+    [column for column in UNFINISHED if column.name != "payload"]
+    + [("lines", lines.LINES), ("line_ends", lines.LINE_ENDS)]
 )
 PROBLEMS = pa.schema({"path": pa.string(), "offset": pa.int64(), "kind": pa.string(), "message": pa.string()})
 
@@ -87,7 +87,7 @@ def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
             waiting_cost += _DOCUMENT_COST
             if isinstance(event, Problem):
                 _note_problem(event, source, current)
-            elif len(event.payload) > MAX_DOCUMENT_LINES and event.payload.count(b"\n") > MAX_DOCUMENT_LINES:
+            elif len(event.payload) > MAX_DOCUMENT_LINES and is_too_large(event.payload):
                 _note_problem(too_large(event.source_offset), source, current)
             else:
                 waiting.append((source.first_doc_id + source.documents, *place, source.documents, *event))
@@ -108,23 +108,33 @@ def _note_problem(problem: Problem, source: Source, into: Slice) -> None:
 def _close_batch(rows: list[tuple[Any, ...]], into: Slice) -> None:
     if not rows:
         return
-    columns = [
-        pa.nulls(len(rows), kind) if values.count(None) == len(rows) else pa.array(values, kind)
-        for values, kind in zip(zip(*rows, strict=True), UNFINISHED.types, strict=True)
-    ]
+    columns = [_column(values, kind) for values, kind in zip(zip(*rows, strict=True), UNFINISHED.types, strict=True)]
     batch = pa.record_batch(columns, schema=UNFINISHED)
-    line_count = np.count_nonzero(np.frombuffer(batch["payload"].buffers()[2], np.uint8) == 10)
-    into.batches.append(batch)
-    into.cost += batch.nbytes + _LINE_COST * int(line_count) + _DOCUMENT_COST * len(rows)
+    into.batches.append(batch if batch["extractor"].null_count < len(batch) else _with_lines(batch))
+    into.cost += into.batches[-1].nbytes + _DOCUMENT_COST * len(rows)
+    if "lines" in into.batches[-1].schema.names:
+        into.cost += _LINE_COST * len(into.batches[-1]["lines"].values)
     rows.clear()
 
 
+def _column(values: tuple[Any, ...], kind: pa.DataType) -> pa.Array:
+    if values.count(None) == len(values):
+        return pa.nulls(len(values), kind)
+    try:
+        return pa.array(values, kind)
+    except pa.ArrowInvalid:
+        return pa.array([one if isinstance(one, str) else one.decode(errors="replace") for one in values], kind)
+
+
+def _with_lines(batch: pa.RecordBatch) -> pa.RecordBatch:
+    return pa.record_batch([*batch.drop_columns(["payload"]).columns, *lines.split(batch["payload"])], schema=RECORDS)
+
+
 def finish(unfinished: Slice) -> tuple[pa.Table, pa.Table]:
-    """The slice's records, with their text as lines, and its problems. The slice is left empty."""
-    batches = []
+    """The slice's records and its problems. Extraction, which is slow, waits for this so that it can be shared out."""
     extracted: pages.Known = {}
-    while unfinished.batches:
-        batch = pages.extract(unfinished.batches.pop(0), unfinished.extract_seconds, extracted)
-        columns = batch.drop_columns(["payload"]).columns
-        batches.append(pa.record_batch([*columns, *lines.split(lines.as_text(batch["payload"]))], schema=RECORDS))
+    batches = [
+        batch if batch.schema == RECORDS else _with_lines(pages.extract(batch, unfinished.extract_seconds, extracted))
+        for batch in unfinished.batches
+    ]
     return pa.Table.from_batches(batches, RECORDS), pa.Table.from_pylist(unfinished.problems, PROBLEMS)

@@ -48,6 +48,10 @@ def response(body, *headers, status="200 OK"):
     return record(head.encode() + (body if isinstance(body, bytes) else body.encode()), kind="response")
 
 
+def as_str(payload):
+    return payload if isinstance(payload, str) else payload.decode(errors="replace")
+
+
 def members(records):
     return b"".join(gzip.compress(one, mtime=0) for one in records)
 

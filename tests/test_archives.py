@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from glothouse.ingest import readers
 from glothouse.ingest.compression import zstd
 from glothouse.ingest.events import Document, Notes, Options, Problem, Skipped
-from tests.support import members, record, response
+from tests.support import as_str, members, record, response
 
 PAGE = "<html><title>Olá</title><p>São três da manhã, e a estação está vazia.</p></html>"
 
@@ -26,7 +26,7 @@ def read(data, name="in.warc"):
 
 
 def payloads(events):
-    return [event.payload.decode(errors="replace") for event in events if isinstance(event, Document)]
+    return [as_str(event.payload) for event in events if isinstance(event, Document)]
 
 
 def problems(events):
@@ -145,7 +145,7 @@ def test_what_is_a_document_and_what_is_skipped():
         (404, "http_error", b"", None),
         (200, "no_text", b"", None),
         (200, "undecodable_body", b"", None),
-        (200, None, b"plain", None),
+        (200, None, "plain", None),
     ]
     assert events[4:] == [Skipped("response (image/gif)"), Skipped("request")]
 

@@ -13,7 +13,7 @@ import pytest
 from glothouse.ingest import readers
 from glothouse.ingest.compression import zstd
 from glothouse.ingest.events import Document, InputError, Notes, Options, Problem
-from tests.support import ENGLISH, FRENCH, TEST_MODEL, column, rows, wet, write
+from tests.support import ENGLISH, FRENCH, TEST_MODEL, as_str, column, rows, wet, write
 
 CLEAN = [("http://a.example/", 'Olá, "mundo";\nsegunda linha', {"id": "1"}), (None, "two", {"id": "2"})]
 JSONL = (
@@ -31,7 +31,7 @@ def parquet(table, **options):
 def read(data, name, **options):
     data = data if isinstance(data, bytes) else data.encode()
     return [
-        (one.url, one.payload.decode(), json.loads(one.fields or "{}")) if isinstance(one, Document) else one
+        (one.url, as_str(one.payload), json.loads(one.fields or "{}")) if isinstance(one, Document) else one
         for one in readers.read(io.BytesIO(data), name, Options(**options), Notes())
     ]
 

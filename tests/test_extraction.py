@@ -57,9 +57,9 @@ def test_identical_pages_are_extracted_once(monkeypatch):
     monkeypatch.setattr(Guard, "extract", lambda _, page, seconds: asked.append(page) or (page.upper(), None))
     nothing = pa.nulls(3, pa.string())
     batch = pa.record_batch(
-        {"payload": [b"a", b"b", b"a"], "title": nothing, "failure": nothing, "extractor": ["roots"] * 3}
+        {"payload": ["a", "b", "a"], "title": nothing, "failure": nothing, "extractor": ["roots"] * 3}
     )
-    assert pages.extract(batch, 1, {})["payload"].to_pylist() == [b"A", b"B", b"A"]
+    assert pages.extract(batch, 1, {})["payload"].to_pylist() == ["A", "B", "A"]
     assert asked == [b"a", b"b"]
 
 

@@ -5,7 +5,7 @@ import hashlib
 import mmap
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,16 +30,19 @@ def entry(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def checksum(path: Path) -> str:
     """A file's SHA-256, remembered for as long as the file is untouched."""
 
-    def compute(target: Path) -> None:
-        with path.open("rb") as file:
-            target.write_text(hashlib.file_digest(file, "sha256").hexdigest())
-
     stat = path.stat()
     state = (str(path.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    return entry(f"checksums/{hashlib.sha256(repr(state).encode()).hexdigest()}", compute).read_text()
+    return entry(
+        f"checksums/{hashlib.sha256(repr(state).encode()).hexdigest()}", lambda target: target.write_text(sha256(path))
+    ).read_text()
 
 
 def mapped(path: Path) -> mmap.mmap:

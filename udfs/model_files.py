@@ -1,6 +1,5 @@
 """Find a model file by its published name, its place on a hub, or its path."""
 
-import hashlib
 import re
 import shutil
 import sys
@@ -52,9 +51,8 @@ def _download(name: str, published: Published, path: Path) -> None:
             shutil.copyfileobj(response, file)
     except (OSError, http.client.HTTPException) as error:
         raise ResourceError(f"Cannot download {published.url} ({error}). {_INSTEAD.format(name)}") from error
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != published.sha256:
-            raise ResourceError(f"{published.url} arrived with the wrong SHA-256. {_INSTEAD.format(name)}")
+    if cache.sha256(path) != published.sha256:
+        raise ResourceError(f"{published.url} arrived with the wrong SHA-256. {_INSTEAD.format(name)}")
 
 
 def _from_hub(reference: str) -> Path:

@@ -1,6 +1,7 @@
 """The command line: its arguments and exit status. Nothing heavy is imported before a command runs."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -116,4 +117,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     sys.exit(main())

@@ -102,7 +102,7 @@ def refresh(
             checksum = hashlib.sha256(repr((one.path, one.size, one.stamp)).encode()).hexdigest()
         else:
             one.size, one.stamp = stamp(one.path)
-            checksum = _checksum(Path(one.path), one.size)
+            checksum = (cache.checksum if one.size > _WORTH_REMEMBERING else cache.sha256)(Path(one.path))
             advance(one.size)
         is_same, one.checksum = checksum == one.checksum and one.reader == READER_VERSION, checksum
         return one if is_same else unread(one)
@@ -127,13 +127,6 @@ def _may_differ(one: Input) -> bool:
         return stamp(one.path) != (one.size, one.stamp) or one.reader not in (0, READER_VERSION)
     except (FileNotFoundError, NotADirectoryError):
         return not one.checksum  # people delete a crawl once it is ingested
-
-
-def _checksum(path: Path, size: int) -> str:
-    if size > _WORTH_REMEMBERING:
-        return cache.checksum(path)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _mark_twins(inputs: list[Input]) -> list[Input]:

@@ -48,7 +48,7 @@ class Session:
         draft = self.draft()
         repeated = ["collection", "batch", "source_file", "media_type", "line_ends.list.element"]
         pq.write_table(
-            table, draft, compression="zstd", compression_level=1, use_dictionary=repeated,
+            table, draft, compression="zstd", compression_level=1, data_page_size=1 << 17, write_batch_size=4096, use_dictionary=repeated,
             write_statistics=["doc_id", "collection", "source_file"], store_schema=False,
         )  # fmt: skip
         self._place(draft, self.context.models[name], partition, started)

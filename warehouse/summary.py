@@ -22,6 +22,8 @@ def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
     if skipped:
         listed = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(_MOST_NAMED))
         yield f"Skipped {plural(skipped.total(), 'other record')}: {listed}{', …' * (len(skipped) > _MOST_NAMED)}."
+    empty = [one for one in read if not (one.documents or one.problems or one.duplicate_of)]
+    yield from _first([f"{one.path} holds no documents." for one in empty])
     yield from _first([f"Skipped {path}, which is no data. Name it to read it anyway." for path in result.strays])
     yield from _first(
         [

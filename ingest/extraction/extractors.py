@@ -19,9 +19,7 @@ def extractor(name: str) -> Callable[[str], str | None]:
     if name == "resiliparse":
         from resiliparse.extract.html2text import extract_plain_text
 
-        return lambda page: extract_plain_text(
-            page, main_content=True, list_bullets=False, alt_texts=False, comments=False
-        )
+        return lambda page: extract_plain_text(page, main_content=True, list_bullets=False, alt_texts=False)
     from glothouse.ingest.extraction import roots
 
     return roots.extract
