@@ -40,10 +40,10 @@ lint: .venv/installed-dev
 	@rm -rf .cache/typed && mkdir -p .cache/typed/glothouse && cd .cache/typed/glothouse && \
 	ln -s ../../../warehouse/*.py $(addprefix ../../../,ingest models reports sql udfs) .
 	MYPYPATH=.cache/typed $(BIN)/mypy --strict -p glothouse
-	$(BIN)/sqlfluff lint models sql
+	$(BIN)/sqlfluff lint models sql warehouse/starter
 
 bench: .venv/installed-bench $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar ingest),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(ONLY),oscar ingest rebuilds),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -90,3 +90,16 @@ def documents(ending: str, copies: float) -> tuple[Path, int]:
     if not path.exists():
         connection.execute(f"copy ({query} order by range, doc_id) to '{path}'")
     return path, connection.sql(f"select sum(strlen(text))::bigint from ({query})").fetchall()[0][0]
+
+
+def tiny_files(count: int) -> Path:
+    """WET files of one short record each."""
+    folder = WORK / f"tiny-{count}"
+    if not folder.exists():
+        (draft := fresh("draft")).mkdir()
+        for number in range(count):
+            text = f"This is page {number}, and it says no more than that it is one of a great many pages which all say so."
+            header = f"WARC/1.0\r\nWARC-Type: conversion\r\nContent-Length: {len(text) * 2}\r\n\r\n"
+            (draft / f"{number}.wet").write_text(f"{header}{text * 2}\r\n\r\n")
+        draft.rename(folder)
+    return folder

@@ -10,15 +10,16 @@ if TYPE_CHECKING:
 
 def having(connection: "DuckDBPyConnection", table: str) -> list[str]:
     """The recipes that have a table of this name."""
-    query = "select schema_name from duckdb_views() where view_name = ? and schema_name != 'raw' order by view_oid"
+    query = """select recipe from meta.recipes join duckdb_views() on recipe = schema_name
+        where view_name = ? and recipe != 'raw' order by place"""
     return [name for (name,) in connection.execute(query, [table]).fetchall()]
 
 
 def choose(connection: "DuckDBPyConnection", recipe: str | None) -> str:
-    """The named recipe if it is built; by default the last that was."""
+    """The named recipe if it is built; by default the first that was selected."""
     built = having(connection, "documents")
     if recipe in built or (recipe is None and built):
-        return recipe or built[-1]
+        return recipe or built[0]
     raise ReportError(
         f"The warehouse has no table {recipe or 'RECIPE'}.documents (recipes built: {', '.join(built) or 'none'}). "
         "Build it with `glothouse build --select RECIPE`."

@@ -42,6 +42,11 @@ def render_table(table: Table, form: str, widest: int | None = None) -> Iterator
     return {"markdown": _markdown, "csv": _csv, "latex": _latex, "html": _html}[form](table)
 
 
+def text_table(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
+    """For a terminal. A column whose name starts with `>` is aligned right."""
+    return _terminal(Table([name.lstrip(">") for name in columns], [name[0] == ">" for name in columns], rows), None)
+
+
 def _rows(result: "DuckDBPyRelation") -> Iterator[Row]:
     """The first rows are fetched at once, so that a failing query prints nothing."""
     batches = (zip(*batch.to_pydict().values(), strict=True) for batch in result.to_arrow_reader(2048))

@@ -4,14 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from glothouse.builder import build
+    from glothouse.builder import build, remove
     from glothouse.connection import connect
     from glothouse.errors import GlothouseError
     from glothouse.exporter import export
     from glothouse.ibis_backend import connect_ibis
     from glothouse.user_udfs import udf
 
-__all__ = ["GlothouseError", "build", "connect", "connect_ibis", "export", "udf"]
+__all__ = ["GlothouseError", "build", "connect", "connect_ibis", "export", "remove", "udf"]
 
 _MODULES = {
     "GlothouseError": "errors",
@@ -19,6 +19,7 @@ _MODULES = {
     "connect": "connection",
     "connect_ibis": "ibis_backend",
     "export": "exporter",
+    "remove": "builder",
     "udf": "user_udfs",
 }
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from glothouse import catalog, settings
+from glothouse import catalog, changes, settings
 from glothouse.errors import UsageError, explained
 from glothouse.inputs import checked_options
 from glothouse.manifest import Input, Manifest
@@ -25,13 +25,13 @@ from glothouse.store import DEFAULT_FOLDER, Store
 class Result:
     manifest: Manifest
     is_new: bool  # False if the warehouse was up to date
-    files: list[Input]  # all that the warehouse holds
     read: list[Input]  # those that this call read
     twins: list[Input]  # those that this call was given, and the warehouse has under another name
     strays: list[str]  # files in its folders that are no data
     built: list[str]  # the tables that ran
     repaired: list[Path]  # partitions that were missing or corrupt
     seconds: float
+    steps: Sequence[changes.Step] = ()  # of a dry run: what would be done
 
     @property
     def version(self) -> int:
@@ -63,6 +63,7 @@ def build(
     jobs: int | None = None,
     memory: str | None = None,
     verify: bool = False,
+    dry_run: bool = False,
     show_progress: bool = False,
 ) -> Result:
     """Add inputs to a warehouse and bring it up to date, as `glothouse build` does.
@@ -90,16 +91,34 @@ def build(
         resets=reset,
         verify=verify,
         show_progress=show_progress,
-        **resources(jobs, memory),
+        **_resources(jobs, memory),
     )
     if not request.inputs and (request.options or collection or limit):
         raise UsageError("A collection and reading options bind to a call's inputs. Name the inputs again.")
     if limit is not None and limit < 1:
         raise UsageError(f"--limit takes 1 or more, not {limit}.")
+    if dry_run:
+        with explained():
+            plan = Plan(Store(warehouse), request)
+        return Result(
+            plan.manifest, not plan.is_same_as_previous(), [], plan.twins, plan.strays, [], [], 0, changes.steps(plan)
+        )
     return run(Store(warehouse), request)
 
 
-def resources(jobs: int | None, memory: str | None) -> dict[str, Any]:
+def remove(
+    *names: str | Path,
+    warehouse: str | Path = DEFAULT_FOLDER,
+    jobs: int | None = None,
+    memory: str | None = None,
+    show_progress: bool = False,
+) -> Result:
+    """Take files, folders or collections out, and publish the rest. Older versions keep them until `gc`."""
+    request = Request(removed=list(map(str, names)), show_progress=show_progress, **_resources(jobs, memory))
+    return run(Store(warehouse), request)
+
+
+def _resources(jobs: int | None, memory: str | None) -> dict[str, Any]:
     if jobs is not None and jobs < 1:
         raise UsageError(f"--jobs takes 1 or more, not {jobs}.")
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -110,7 +129,7 @@ def run(store: Store, request: Request) -> Result:
     started = time.perf_counter()
     with explained():
         # A call that fails on its arguments should leave no folder behind.
-        plan = None if store.root.exists() else Plan(store, request)
+        plan = None if store.versions() else Plan(store, request)
         with store.locked(), contextlib.closing(LocalPool(request.jobs)) as pool:
             plan = plan if plan and not store.versions() else Plan(store, request)
             runner = Runner(plan, pool)
@@ -121,7 +140,6 @@ def run(store: Store, request: Request) -> Result:
     return Result(
         plan.manifest,
         is_new,
-        [one for one in plan.files if not one.duplicate_of],
         [one for one in plan.files if one.path in read],
         plan.twins,
         plan.strays,
@@ -135,8 +153,10 @@ def _publish(plan: Plan) -> bool:
     """Returns whether there is a new version."""
     store, manifest, previous = plan.store, plan.manifest, plan.previous
     manifest.inputs = store.save_inputs(plan.files)
+    manifest.files = sum(not one.duplicate_of for one in plan.files)
+    manifest.documents = sum(one.documents for one in plan.files)
     manifest.version, manifest.created = previous.version, previous.created
-    if is_new := _content(manifest) != _content(previous):
+    if is_new := not plan.is_same_as_previous():
         manifest.version += 1
         manifest.created = datetime.now(UTC).isoformat(timespec="seconds")
     if manifest != previous:
@@ -145,9 +165,3 @@ def _publish(plan: Plan) -> bool:
     if not path.exists() or path.read_text(encoding="utf-8") != script:
         store.write(path, script)
     return is_new
-
-
-def _content(manifest: Manifest) -> object:
-    """What makes a version: a touched file or an edited comment does not."""
-    models = {name: (model.fingerprint, model.kind, model.not_run) for name, model in manifest.models.items()}
-    return manifest.shards, models, manifest.changed_variables

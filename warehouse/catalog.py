@@ -1,6 +1,6 @@
 """A version's tables as a SQL script, which needs nothing but DuckDB."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from glothouse import engine
 from glothouse.manifest import Manifest
@@ -10,8 +10,8 @@ from glothouse.sqltext import identifier, literal, macros_called
 ONLY_SHARDS = "glothouse_shards"  # a connection that sets this variable sees just those shards
 
 
-def statements(manifest: Manifest, root: str) -> Iterator[str]:
-    models = [model for model in manifest.models.values() if model.kind != AUDIT]
+def statements(manifest: Manifest, root: str, left_out: Container[str] = ()) -> Iterator[str]:
+    models = [model for model in manifest.models.values() if model.kind != AUDIT and model.name not in left_out]
     yield (
         "create or replace macro shard_files(folder) as list_transform("
         f"coalesce(getvariable('{ONLY_SHARDS}'), string_split({literal(' '.join(manifest.shards))}, ' ')), "
@@ -26,7 +26,7 @@ def statements(manifest: Manifest, root: str) -> Iterator[str]:
         yield f"comment on view {identifier(model.name)} is {literal(model.description)}"
     yield _values("meta.version", ["version", "created"], [(manifest.version, manifest.created)])
     yield _values("meta.rules_not_run", ["recipe", "rule", "cause"], manifest.rules_not_run)
-    yield _values("meta.recipes", ["recipe", "built_on"], _lineage(models))
+    yield _values("meta.recipes", ["recipe", "built_on", "place"], _lineage(models, manifest.selected))
     used = {name: value for model in models for name, value in model.variables.items()}
     rows = [(name, _shown(value), name not in manifest.changed_variables) for name, value in sorted(used.items())]
     yield _values("meta.variables", ["name", "value", "is_default"], rows)
@@ -34,7 +34,12 @@ def statements(manifest: Manifest, root: str) -> Iterator[str]:
 
 def script(manifest: Manifest) -> str:
     heading = "-- The newest version's tables. In this folder, run: duckdb -init catalog.sql\n"
-    return heading + "".join(f"{statement};\n" for statement in statements(manifest, "."))
+    needing_python: set[str] = set()
+    for model in manifest.models.values():
+        if model.kind == VIEW and (model.functions.keys() - manifest.macros or needing_python.intersection(model.refs)):
+            needing_python.add(model.name)
+    heading += "".join(f"-- The view {name} is left out: it calls a UDF.\n" for name in sorted(needing_python))
+    return heading + "".join(f"{statement};\n" for statement in statements(manifest, ".", needing_python))
 
 
 def _query(model: Model, root: str) -> str:
@@ -46,14 +51,15 @@ def _query(model: Model, root: str) -> str:
     return engine.read_parquet(literal(f"{folder}{WHOLE}.parquet"))
 
 
-def _lineage(models: Sequence[Model]) -> list[tuple[str, list[str]]]:
-    """Each recipe, with itself and the recipes that it reads from."""
+def _lineage(models: Sequence[Model], selected: Sequence[str]) -> list[tuple[str, list[str], int]]:
+    """Each recipe, with itself and the recipes that it reads from, and its place: the selected come first."""
     of_model: dict[str, set[str]] = {}
     of_recipe: dict[str, set[str]] = {}
     for model in models:
-        of_model[model.name] = {model.recipe}.union(*(of_model[ref] for ref in model.refs))
+        of_model[model.name] = {model.recipe}.union(*(of_model.get(ref, ()) for ref in model.refs))
         of_recipe.setdefault(model.recipe, set()).update(of_model[model.name])
-    return [(recipe, sorted(sources)) for recipe, sources in of_recipe.items()]
+    order = dict.fromkeys([*(name.partition(".")[0] for name in selected), *of_recipe])
+    return [(recipe, sorted(of_recipe.get(recipe, ())), place) for place, recipe in enumerate(order, 1)]
 
 
 def _shown(value: object) -> str:

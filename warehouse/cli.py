@@ -51,6 +51,7 @@ def parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="worker processes (default all cores)")
     add("--memory", metavar="SIZE", help="for the workers' DuckDBs together, such as 4GB (default 75%% of the machine)")
     add("--allow-damaged", action="store_true", help="exit with 0, not 3, if some input is damaged")
+    add("--dry-run", action="store_true", help="say what would run and why, and change nothing")
     add("--verify", action="store_true", help="read every stored partition, and rebuild those that are corrupt")
 
     add = build.add_argument_group("how this call's inputs are read").add_argument
@@ -71,7 +72,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("report", "print one of the papers' tables", reads=True).add_argument
     add("name", metavar="NAME", help="languages")
-    add("--recipe", metavar="R", help="(default the last one built)")
+    add("--recipe", metavar="R", help="(default the first one selected)")
     add("--format", choices=tables.FORMATS, help="(default by the ending of PATH, else table)")
     add("-o", "--output", metavar="PATH", help="write to this file")
 
@@ -81,6 +82,28 @@ def parser() -> argparse.ArgumentParser:
     add("--format", choices=formats.FORMATS, help="(default oscar for that recipe, else jsonl)")
     add("--where", metavar="SQL", help="a condition on the columns of RECIPE.documents")
     add("--part-size", default="1GB", metavar="SIZE", help="the most in one file, uncompressed (default 1GB)")
+
+    command("status", "show versions, settings, sizes, times and what is stale", reads=True)
+
+    add = command("diff", "compare two versions").add_argument
+    add("first", metavar="A", help="a version's number or tag")
+    add("second", metavar="B")
+    add("--recipe", metavar="R", help="(default all that both have)")
+
+    add = command("tag", "name a version, which also keeps it from gc", reads=True).add_argument
+    add("name", metavar="NAME")
+    add("--delete", action="store_true", help="take the tag off")
+
+    add = command("gc", "free what no tagged, recent or open version uses").add_argument
+    add("--keep", type=int, default=3, metavar="N", help="how many versions count as recent (default 3)")
+
+    add = command("remove", "take inputs out and publish the rest").add_argument
+    add("names", nargs="+", metavar="FILE_OR_COLLECTION", help="also a folder or a glob")
+    add("--jobs", type=int, metavar="N", help="as for build")
+    add("--memory", metavar="SIZE", help="as for build")
+
+    add = command("init", "start a project for your own models and UDFs").add_argument
+    add("folder", nargs="?", default=".", metavar="DIR", help="(default this folder)")
     return top
 
 

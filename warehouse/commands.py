@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from glothouse.errors import unknown
 from glothouse.reports import escapes, names, tables
+from glothouse.store import Store
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -31,7 +32,6 @@ def _print(pieces: Iterable[str]) -> None:
 @contextlib.contextmanager
 def _reading(options: Namespace) -> Iterator["DuckDBPyConnection"]:
     from glothouse import connection
-    from glothouse.store import Store
 
     store = Store(options.warehouse)
     manifest = store.manifest(options.at)
@@ -40,11 +40,18 @@ def _reading(options: Namespace) -> Iterator["DuckDBPyConnection"]:
 
 
 def build(options: Namespace) -> int:
-    from glothouse import builder, summary
+    from glothouse import builder, changes, summary
 
     others = {"command", "inputs", "var", "allow_damaged"}
     same_in_python = {name: value for name, value in vars(options).items() if name not in others}
     result = builder.build(options.inputs, variables=dict(options.var), show_progress=True, **same_in_python)
+    if options.dry_run:
+        _say(summary.settings(result.manifest))
+        nothing = ["Nothing would run.\n"]
+        _print(
+            tables.text_table(["Name", "To run", "Why"], changes.as_table(result.steps)) if result.steps else nothing
+        )
+        return 0
     _say(summary.closing(result, options.allow_damaged))
     return DAMAGED_INPUT if result.damaged and not options.allow_damaged else 0
 
@@ -93,3 +100,49 @@ def export(options: Namespace) -> None:
     _say(
         [*result.notes, f"Wrote {documents} in {names.plural(len(result.documents), 'language')} to {options.folder}."]
     )
+
+
+def status(options: Namespace) -> None:
+    from glothouse import status
+
+    _print(status.status(Store(options.warehouse), options.at))
+
+
+def diff(options: Namespace) -> None:
+    from glothouse import diff
+
+    _print(list(diff.diff(Store(options.warehouse), options.first, options.second, options.recipe)))
+
+
+def tag(options: Namespace) -> None:
+    from glothouse import versions
+
+    store = Store(options.warehouse)
+    if options.delete:
+        _say([f"Took the tag {options.name} off version {versions.untag(store, options.name)}."])
+    else:
+        _say([f"Tagged version {versions.tag(store, options.name, options.at)} as {options.name}."])
+
+
+def gc(options: Namespace) -> None:
+    from glothouse import versions
+
+    freed = versions.collect_garbage(Store(options.warehouse), options.keep)
+    _say(f"Version {version} stays: a reader has it open." for version in freed.in_use)
+    _say([f"Freed {names.size(freed.size)} and {names.plural(len(freed.versions), 'version')}."])
+
+
+def remove(options: Namespace) -> None:
+    from glothouse import builder, summary
+
+    result = builder.remove(
+        *options.names, warehouse=options.warehouse, jobs=options.jobs, memory=options.memory, show_progress=True
+    )
+    _say(summary.closing(result, allow_damaged=True))
+
+
+def init(options: Namespace) -> None:
+    from glothouse import scaffold
+
+    _say(f"Made {path}" for path in scaffold.init(Path(options.folder)))
+    _say(["Build its example recipe with `glothouse build INPUT --select mine`."])

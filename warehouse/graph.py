@@ -1,6 +1,6 @@
 """The selected models with all that they need, in an order to run them, and their fingerprints."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from glothouse import sqltext
@@ -19,6 +19,7 @@ def select(project: Project, selection: Sequence[str], variables: Mapping[str, A
 
     def add(rendered: list[Model], waiting: tuple[str, ...]) -> None:
         for model in rendered:
+            model.refs = list(dict.fromkeys([*model.refs, *_named_tables(model.sql, paths | models)]))
             for ref in model.refs:
                 if ref in (*waiting, model.name):
                     raise GlothouseError(f"Models depend on each other: {' → '.join((*waiting, model.name, ref))}.")
@@ -47,6 +48,12 @@ def select(project: Project, selection: Sequence[str], variables: Mapping[str, A
     return models
 
 
+def _named_tables(sql: str, known: Container[str]) -> list[str]:
+    """A model that is named without `ref()` is read all the same, and must be as fresh."""
+    words = [token.lower().strip('"') for token in sqltext.tokens(sql)]
+    return [name for start in range(len(words)) if (name := "".join(words[start : start + 3])) in known]
+
+
 def _stage(model: Model, refs: list[Model]) -> int:
     for ref in refs:
         if model.scope == SHARD and (ref.kind, ref.scope) == (VIEW, CORPUS):
@@ -73,6 +80,8 @@ def fingerprint(models: Mapping[str, Model], shards: Sequence[str], files: objec
     for model in models.values():
         if model.sql:
             inputs = [models[ref].fingerprint for ref in model.refs], corpus if model.scope == CORPUS else None
-            model.fingerprint = sqltext.fingerprint(sqltext.tokens(model.sql), model.functions, inputs)
+            model.fingerprint = sqltext.fingerprint(
+                sqltext.tokens(model.sql), model.functions, sorted(model.resources.values()), inputs
+            )
         else:
             model.fingerprint = sqltext.fingerprint(RAW_LAYOUT, files) if model.name == FILES else RAW_LAYOUT

@@ -66,7 +66,7 @@ def without(held: Sequence[Input], names: Sequence[str]) -> list[Input]:
         if not matches:
             raise UsageError(f"The warehouse holds no file or collection {name}. See raw.files.")
         gone |= matches
-    return [one for one in held if one.path not in gone and one.duplicate_of not in gone]
+    return [one for one in held if one.path not in gone]
 
 
 def stamp(path: str) -> tuple[int, str]:

@@ -34,10 +34,13 @@ class Manifest:
     version: int = 0
     created: str = ""
     selection: list[str] = field(default_factory=list)  # empty for the default
+    selected: list[str] = field(default_factory=list)  # the selection in force
     remembered: dict[str, Any] = field(default_factory=dict)  # variables set by calls
     changed_variables: dict[str, Any] = field(default_factory=dict)  # those in force that are not the default
     project: str | None = None  # relative to the warehouse
     inputs: str = ""  # names a file under inputs/, which versions share
+    files: int = 0
+    documents: int = 0
     shards: list[str] = field(default_factory=list)
     models: dict[str, Model] = field(default_factory=dict)
     macros: dict[str, str] = field(default_factory=dict)

@@ -18,6 +18,7 @@ class Model:
     sql: str = ""  # empty for the tables that ingest writes
     refs: list[str] = field(default_factory=list)
     origin: str = ""  # its file
+    template: str = ""  # a fingerprint of that file's tokens
     description: str = ""
     column_descriptions: dict[str, str] = field(default_factory=dict)
     variables: dict[str, Any] = field(default_factory=dict)  # those it reads

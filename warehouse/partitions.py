@@ -25,6 +25,11 @@ def partition_path(root: Path, folder: str, partition: str) -> Path:
     return root / folder / f"{partition}.parquet"
 
 
+def journal_line(entry: Stored) -> str:
+    """The LF comes first, so that a line torn by a crash spoils no other."""
+    return "\n" + "\t".join(map(str, entry[1:]))
+
+
 def checksum(path: Path) -> int:
     crc = 0
     with path.open("rb") as file:
@@ -94,4 +99,4 @@ class Partitions:
         self.journal(entry.folder)[entry.partition] = entry
         self._verdicts[entry.folder, entry.partition] = True
         with (folder / JOURNAL).open("a") as journal:
-            journal.write("\n" + "\t".join(map(str, entry[1:])))
+            journal.write(journal_line(entry))

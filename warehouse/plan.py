@@ -46,7 +46,7 @@ class Plan:
         self.manifest = self._render()
         self.partitions = Partitions(store.root, request.verify)
 
-        held = store.inputs(self.previous)
+        self.held = held = store.inputs(self.previous)
         with progress.bar("Checking files", None, request.show_progress and bool(found)) as advance:
             self.files = inputs.refresh(
                 inputs.without(held, request.removed), found, request.collection, request.options, request.jobs, advance
@@ -75,10 +75,13 @@ class Plan:
         selection = list(request.selection or self.previous.selection)
         remembered = settings.updated(project, self.previous.remembered, request.variables, request.resets)
         values, defaults = settings.in_force(project, remembered), settings.defaults(project)
-        models = graph.select(project, selection or project.config.get("select") or DEFAULT_SELECTION, values)
+        selected = selection or project.config.get("select") or DEFAULT_SELECTION
+        selected = [selected] if isinstance(selected, str) else selected
+        models = graph.select(project, selected, values)
         used = {name for model in models.values() for name in model.variables}
         return Manifest(
             selection=selection,
+            selected=selected,
             remembered=remembered,
             changed_variables={
                 name: value
@@ -108,6 +111,18 @@ class Plan:
         held = dict.fromkeys(shard for one in self.files for shard in one.shards)
         self.manifest.shards = list(held) or [EMPTY_SHARD]
         graph.fingerprint(self.manifest.models, self.manifest.shards, self.file_rows())
+
+    def is_same_as_previous(self) -> bool:
+        """A touched file or an edited comment makes no new version."""
+        ours, theirs = (
+            (
+                one.shards,
+                one.changed_variables,
+                {name: (model.fingerprint, model.kind, model.not_run) for name, model in one.models.items()},
+            )
+            for one in (self.manifest, self.previous)
+        )
+        return ours == theirs
 
     def missing(self, name: str) -> list[str]:
         model = self.manifest.models[name]

@@ -57,7 +57,7 @@ class Project:
     def _add_recipes(self, models: Path) -> None:
         for stray in models.glob("*.sql"):
             raise GlothouseError(f"{stray} is in no recipe. Move it to {models / 'RECIPE' / stray.name}.")
-        for folder in sorted({path.parent for kind in ("sql", "toml") for path in models.glob(f"*/*.{kind}")}):
+        for folder in sorted(path for path in models.glob("[!._]*/") if any(path.rglob("*.*"))):
             recipe = self.recipes.setdefault(_checked_name(folder), Recipe())
             config = _read_toml(folder / "recipe.toml") if (folder / "recipe.toml").exists() else {}
             recipe.description = config.get("description", recipe.description)

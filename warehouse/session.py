@@ -30,6 +30,8 @@ class Session:
             project.udfs.values(), context.macros, threads=1, temp_directory=str(self.draft())
         )
         self.connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        if context.project:
+            self.connection.execute(f"set file_search_path = {literal(str(context.project))}")
         for schema in {model.recipe for model in context.models.values()}:
             self.connection.execute(f"create schema {identifier(schema)}")
         self._views: set[str] = set()
@@ -48,7 +50,8 @@ class Session:
         draft = self.draft()
         repeated = ["collection", "batch", "source_file", "media_type", "line_ends.list.element"]
         pq.write_table(
-            table, draft, compression="zstd", compression_level=1, data_page_size=1 << 17, write_batch_size=4096, use_dictionary=repeated,
+            table, draft, compression="zstd", compression_level=1, data_page_size=1 << 17, write_batch_size=4096,
+            use_dictionary=repeated,
             write_statistics=["doc_id", "collection", "source_file"], store_schema=False,
         )  # fmt: skip
         self._place(draft, self.context.models[name], partition, started)

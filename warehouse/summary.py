@@ -38,9 +38,9 @@ def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
     yield from _first([_damage(one, allow_damaged) for one in result.damaged])
     yield from settings(result.manifest)
     state = f"Published version {result.version}" if result.is_new else f"Version {result.version} is up to date"
-    held = plural(sum(one.documents for one in result.files), "document")
+    held = plural(result.manifest.documents, "document")
     built = f"{plural(len(result.built), 'table')} built in " if result.built else ""
-    yield f"{state}: {held} from {plural(len(result.files), 'file')}; {built}{result.seconds:.1f} s."
+    yield f"{state}: {held} from {plural(result.manifest.files, 'file')}; {built}{result.seconds:.1f} s."
 
 
 def settings(manifest: Manifest) -> Iterator[str]:

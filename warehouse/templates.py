@@ -1,5 +1,7 @@
 """Render a model's Jinja."""
 
+import glob
+import itertools
 import re
 import traceback
 from collections.abc import Mapping, Sequence
@@ -12,7 +14,9 @@ from glothouse import sqltext
 from glothouse.errors import GlothouseError, explained, one_line, unknown
 from glothouse.model import AUDIT, CORPUS, SHARD, TABLE, VIEW, Model
 from glothouse.project import Project, read_text
+from glothouse.udfs import cache
 
+_DATA_FILE = re.compile(r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet)(\.(gz|zst))?$")
 _COLUMN_COMMENT = re.compile(r"^ {4}\S[^\n]*?(\w+),?  -- (.+)$|^ {4}(\w+),?  -- (.+)$", re.M)
 
 
@@ -35,7 +39,7 @@ def _as_sql(value: Any) -> Any:
 
 class Renderer:
     def __init__(self, project: Project, variables: Mapping[str, Any]) -> None:
-        self._variables = variables
+        self._project, self._variables = project, variables
         loader = jinja2.FileSystemLoader(project.sql_folders, encoding="utf-8-sig")
         self._jinja = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=_as_sql)
 
@@ -54,7 +58,8 @@ class Renderer:
         statements = sqltext.statements(rendered)
         if len(statements) != 1:
             raise GlothouseError(f"{path} holds {len(statements)} statements. A model is one query.")
-        model.sql = statements[0]
+        model.sql, model.template = statements[0], sqltext.fingerprint(sqltext.tokens(source))
+        model.resources |= _files_read(model.sql, self._project.folder)
         model.column_descriptions = {a or c: b or d for a, b, c, d in _COLUMN_COMMENT.findall(source)}
         return [model, *_key_audit(model, calls.unique, calls.not_null)]
 
@@ -114,6 +119,19 @@ class _Calls:
     def _resource(self, reference: str, pinned: str) -> _Text:
         self.model.resources[str(reference)] = pinned
         return _Text(pinned)
+
+
+def _files_read(sql: str, project: Path | None) -> dict[str, str]:
+    """The checksums of the files that a query names, as in `read_csv('words.csv')`, found as DuckDB finds them."""
+    found = {}
+    for before, token in itertools.pairwise(sqltext.tokens(sql)):
+        name = token[1:-1].replace("''", "'")
+        if token[0] == "'" and before.lower() in ("(", "[", ",", "from", "join") and _DATA_FILE.search(name):
+            for root in Path.cwd(), project or Path.cwd():
+                if paths := sorted(glob.glob(name, root_dir=root, recursive=True)):  # noqa: PTH207 - may be absolute
+                    found[name] = sqltext.fingerprint([(path, cache.checksum(root / path)) for path in paths])
+                    break
+    return found
 
 
 def _key_audit(model: Model, unique: list[str], not_null: list[str]) -> list[Model]:
