@@ -42,8 +42,8 @@ lint: .venv/installed-dev
 	MYPYPATH=.cache/typed $(BIN)/mypy --strict -p glothouse
 	$(BIN)/sqlfluff lint models sql warehouse/starter
 
-bench: .venv/installed-bench $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar ingest rebuilds),$(BIN)/python -m benchmarks.$(name) &&) true
+bench: .venv/installed-bench .cache/datatrove/installed $(TEST_MODEL)
+	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -56,6 +56,11 @@ bench: .venv/installed-bench $(TEST_MODEL)
 
 .venv/installed-bench: .venv/installed-dev
 	$(INSTALL) --editable '.[bench]'
+	@touch $@
+
+.cache/datatrove/installed: benchmarks/datatrove-requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
 	@touch $@
 
 $(SAMPLE)/crawl.warc.wet.gz: sample/make_crawl.py $(wildcard sample/pages/*) | .venv/installed

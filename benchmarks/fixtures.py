@@ -98,8 +98,22 @@ def tiny_files(count: int) -> Path:
     if not folder.exists():
         (draft := fresh("draft")).mkdir()
         for number in range(count):
-            text = f"This is page {number}, and it says no more than that it is one of a great many pages which all say so."
+            text = f"This is page {number}, and it says no more than that it is one of a great many pages that say so."
             header = f"WARC/1.0\r\nWARC-Type: conversion\r\nContent-Length: {len(text) * 2}\r\n\r\n"
             (draft / f"{number}.wet").write_text(f"{header}{text * 2}\r\n\r\n")
         draft.rename(folder)
     return folder
+
+
+def pages_in(language: str) -> tuple[Path, int]:
+    """The shards' documents in one language as JSONL, and their bytes of text."""
+    import glothouse
+
+    connection, path = glothouse.connect(base_warehouse()), WORK / f"pages-{language}.jsonl"
+    connection.execute(
+        """create table pages as select position::text as id, url, text from raw.documents
+        where (predict_language(text, ?)).language = ? order by source_file, position""",
+        [str(COMPACT_MODEL), language],
+    )
+    connection.execute(f"copy pages to '{path}'")
+    return path, connection.sql("select sum(strlen(text))::bigint from pages").fetchall()[0][0]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("GLOTHOUSE_DATA", ROOT.parent / "shared/data"))
 WORK = ROOT / ".cache/bench"
+DATATROVE = ROOT / ".cache/datatrove/bin/python"
 COMPACT_MODEL = ROOT / ".cache/lid.176.ftz"
 
 

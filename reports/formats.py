@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from glothouse.reports.errors import ReportError
 
-FORMATS = ("oscar", "jsonl", "parquet")
+FORMATS = ("oscar", "jsonl", "parquet", "text")
 _OSCAR_COLUMNS = ("language", "confidence", "annotations", "line_identifications", "headers", "text")
 
 # Through text, a 32-bit probability keeps its short form: 0.8, not 0.800000011920929.
@@ -24,9 +24,20 @@ _OSCAR_RECORD = """{
     }
 }"""
 
+# A document's own fields stand where they stood in its input, and win over our columns of the same name.
+_WITH_FIELDS = """map_concat(
+    map_from_entries(list_filter(
+        map_entries(to_json(_row)::map(varchar, json)),
+        lambda entry: entry.key != 'fields' and (entry.value is not null or entry.key in ('url', 'language'))
+    )),
+    coalesce(_row.fields::map(varchar, json), map {})
+)"""
 
-def columns(form: str, recipe: str, available: Sequence[str]) -> str:
+
+def columns(form: str, recipe: str, available: Sequence[str], needs_weight: bool) -> str:
     """The select list for a table aliased `_row`. It gives `_language`, and `_size` for cutting parts."""
+    if needs_weight and "weight" not in available:
+        raise ReportError(f"{recipe}.documents has no column weight to rehydrate by.")
     needed = _OSCAR_COLUMNS if form == "oscar" else ("doc_id", "language", "text")
     if missing := [name for name in needed if name not in available]:
         advice = "Use --format jsonl or parquet." if form == "oscar" else "Add them to the model."
@@ -34,5 +45,9 @@ def columns(form: str, recipe: str, available: Sequence[str]) -> str:
     language = "coalesce(_row.language, 'und') as _language"
     if form == "parquet":
         return f"_row.*, coalesce(strlen(_row.text), 0) as _size, {language}"
-    record = _OSCAR_RECORD if form == "oscar" else "_row"
+    if form == "text":
+        return (
+            f"rtrim(_row.text, chr(10) || chr(13)) || chr(10) || chr(10) as _line, strlen(_line) as _size, {language}"
+        )
+    record = _OSCAR_RECORD if form == "oscar" else _WITH_FIELDS if "fields" in available else "_row"
     return f"to_json({record})::varchar || chr(10) as _line, strlen(_line) as _size, {language}"

@@ -43,7 +43,7 @@ def write(tables: Iterable[pa.Table], folder: Path, form: str, part_bytes: int) 
     with contextlib.suppress(ValueError, OSError):  # a file stays open for each of maybe 2,000 languages
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most if 0 < most < 10_000 else 10_000, most))
-    suffix = {"oscar": ".jsonl.gz", "jsonl": ".jsonl", "parquet": ".parquet"}[form]
+    suffix = {"oscar": ".jsonl.gz", "jsonl": ".jsonl", "parquet": ".parquet", "text": ".txt"}[form]
     writers: dict[str, Parts] = {}
     waiting: dict[str, list[pa.Table]] = defaultdict(list)
     running: list[Future[None]] = []

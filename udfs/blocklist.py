@@ -12,7 +12,7 @@ import marisa_trie
 import pyarrow as pa
 
 from glothouse.udfs import cache, urls
-from glothouse.udfs.arguments import per_value
+from glothouse.udfs.arguments import with_settings
 from glothouse.udfs.errors import ResourceError
 
 _FILES = ("domains", "domains.gz", "urls", "urls.gz")
@@ -67,11 +67,8 @@ def _load(name: str) -> marisa_trie.Trie:
     return marisa_trie.Trie().mmap(str(cache.location(f"blocklists-1/{name}")))
 
 
-def _look_up(keys: pa.Array, name: str) -> pa.Array:
-    entries = _load(name)
-    return pa.array([key in entries for key in keys.to_pylist()], pa.bool_())
-
-
-def is_listed(keys: pa.Array, blocklists: pa.Array) -> pa.Array:
+@with_settings
+def is_listed(keys: pa.Array, blocklist: str) -> pa.Array:
     """Whether a key is, exactly, an entry of a blocklist."""
-    return per_value(_look_up, keys, blocklists)
+    entries = _load(blocklist)
+    return pa.array([key in entries for key in keys.to_pylist()], pa.bool_())

@@ -12,7 +12,7 @@ Array = NDArray[Any]
 def string_buffers(texts: pa.Array) -> tuple[Array, Array]:
     """The UTF-8 bytes of a string array, and where in them each string starts (plus the last one's end)."""
     _, offsets, data = texts.buffers()
-    width = np.int64 if pa.types.is_large_string(texts.type) else np.int32
+    width = np.int64 if texts.type in (pa.large_string(), pa.large_binary()) else np.int32
     bounds = np.frombuffer(offsets, width)[texts.offset : texts.offset + len(texts) + 1]
     content = np.frombuffer(data or b"", np.uint8)
     content.flags.writeable = False  # one array type, so one compilation

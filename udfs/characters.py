@@ -1,8 +1,10 @@
-"""Classes of Unicode characters, as a table that kernels index by code point."""
+"""Classes of Unicode characters, as tables that kernels index by code point."""
 
 import functools
 import sys
+import tomllib
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +15,37 @@ from glothouse.udfs.buffers import Array
 LETTER, MARK, SPACE = 1, 2, 4
 
 
+@functools.cache
+def listing(name: str) -> list[str]:
+    entries: str = tomllib.loads(Path(__file__).with_name("codepoints.toml").read_text())[name]
+    return entries.split()
+
+
+@functools.cache
+def listed(name: str) -> frozenset[str]:
+    """A set from codepoints.toml."""
+    bounds = ([int(bound, 16) for bound in entry.split("-")] for entry in listing(name))
+    return frozenset(chr(code) for ends in bounds for code in range(ends[0], ends[-1] + 1))
+
+
+@functools.cache
+def table(name: str, value_of: Callable[[str], int], dtype: type[np.generic]) -> Array:
+    """Working one out takes a second, so it is cached under its name: give a changed one a new name."""
+
+    def write(path: Path) -> None:
+        np.array(
+            [value_of(chr(code) if not 0xD800 <= code < 0xE000 else "\ufffd") for code in range(sys.maxunicode + 1)],
+            dtype,
+        ).tofile(path)
+
+    return np.frombuffer(cache.mapped(cache.entry(f"characters/{name}-{unicodedata.unidata_version}", write)), dtype)
+
+
 def _class_of(character: str) -> int:
     # Python alone takes the separators U+001C to U+001F for white space.
     is_space = character.isspace() and not "\x1c" <= character <= "\x1f"
     return {"L": LETTER, "M": MARK}.get(unicodedata.category(character)[0], 0) | SPACE * is_space
 
 
-@functools.cache
 def classes() -> Array:
-    def write(path: Path) -> None:
-        path.write_bytes(bytes(_class_of(chr(code)) for code in range(sys.maxunicode + 1)))
-
-    return np.frombuffer(cache.mapped(cache.entry(f"characters-1/{unicodedata.unidata_version}", write)), np.uint8)
+    return table("classes-1", _class_of, np.uint8)

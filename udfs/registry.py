@@ -18,10 +18,11 @@ class Udf:
     takes_arrays: bool = True
 
 
-def _lazy(module: str, name: str, parameters: tuple[str, ...], returns: str, version: str) -> Udf:
+def _lazy(module: str, name: str, takes: str, returns: str, version: str = "1") -> Udf:
+    parameters = tuple(takes.split("; "))
+
     def call(*columns: Any) -> Any:
-        function = getattr(importlib.import_module(f"glothouse.udfs.{module}"), name)
-        return function(*(one.chunk(0) if one.num_chunks == 1 else one.combine_chunks() for one in columns))
+        return getattr(importlib.import_module(f"glothouse.udfs.{module}"), name)(*columns)
 
     # DuckDB counts a function's parameters.
     names = [Parameter(f"column_{place}", Parameter.POSITIONAL_ONLY) for place in range(len(parameters))]
@@ -29,14 +30,20 @@ def _lazy(module: str, name: str, parameters: tuple[str, ...], returns: str, ver
     return Udf(name, parameters, returns, version, call)
 
 
-_TEXT, _TWO_TEXTS = ("VARCHAR",), ("VARCHAR", "VARCHAR")
 _UNICODE = f"unicode-{unicodedata.unidata_version}"
 
 BUILT_IN = (
-    _lazy("language", "predict_language", _TWO_TEXTS, "STRUCT(label TEXT, language TEXT, probability FLOAT)", "1"),
-    _lazy("counts", "count_text", _TEXT, "STRUCT(letters INTEGER, words INTEGER)", f"1-{_UNICODE}"),
-    _lazy("urls", "parse_url", _TEXT, "STRUCT(host TEXT, port TEXT, path TEXT)", "1"),
-    _lazy("blocklist", "is_listed", _TWO_TEXTS, "BOOLEAN", "1"),
+    _lazy("language", "predict_language", "TEXT; TEXT", "STRUCT(label TEXT, language TEXT, probability FLOAT)"),
+    _lazy("counts", "count_text", "TEXT", "STRUCT(letters INTEGER, words INTEGER)", f"1-{_UNICODE}"),
+    _lazy("urls", "parse_url", "TEXT", "STRUCT(host TEXT, port TEXT, path TEXT)"),
+    _lazy("blocklist", "is_listed", "TEXT; TEXT", "BOOLEAN"),
+    _lazy("minhash", "minhash", "TEXT; TEXT; BIGINT; BIGINT", "BLOB", f"1-{_UNICODE}"),
+    _lazy("minhash", "band_hashes", "BLOB; BIGINT; BIGINT", "UBIGINT[]"),
+    _lazy("shingles", "simhash", "TEXT; TEXT; BIGINT", "UBIGINT", f"1-{_UNICODE}"),
+    _lazy("shingles", "shingle_hashes", "TEXT; TEXT; BIGINT", "UBIGINT[]", f"1-{_UNICODE}"),
+    _lazy("shingles", "word_span", "TEXT; TEXT; BIGINT; BIGINT", "TEXT", f"1-{_UNICODE}"),
+    _lazy("cuts", "cut_bytes", "TEXT; STRUCT(start_byte INTEGER, end_byte INTEGER)[]", "TEXT"),
+    _lazy("cuts", "without_lines", "TEXT; INTEGER[]", "TEXT"),
 )
 
 # Memos that UDFs keep between calls. Emptied before each shard, whose cost then depends on no other.

@@ -62,6 +62,7 @@ def build(
     blocklist: str | Path | None = None,
     jobs: int | None = None,
     memory: str | None = None,
+    buckets: int | None = None,
     verify: bool = False,
     dry_run: bool = False,
     show_progress: bool = False,
@@ -89,14 +90,15 @@ def build(
         variables={f"{settings.EVERY_RECIPE}.{key}": value for key, value in shared.items() if value is not None}
         | dict(variables or {}),
         resets=reset,
+        buckets=buckets,
         verify=verify,
         show_progress=show_progress,
         **_resources(jobs, memory),
     )
     if not request.inputs and (request.options or collection or limit):
         raise UsageError("A collection and reading options bind to a call's inputs. Name the inputs again.")
-    if limit is not None and limit < 1:
-        raise UsageError(f"--limit takes 1 or more, not {limit}.")
+    for option, count in ("--limit", limit), ("--buckets", buckets):
+        _check_count(option, count)
     if dry_run:
         with explained():
             plan = Plan(Store(warehouse), request)
@@ -118,9 +120,13 @@ def remove(
     return run(Store(warehouse), request)
 
 
+def _check_count(option: str, count: int | None) -> None:
+    if count is not None and count < 1:
+        raise UsageError(f"{option} takes 1 or more, not {count}.")
+
+
 def _resources(jobs: int | None, memory: str | None) -> dict[str, Any]:
-    if jobs is not None and jobs < 1:
-        raise UsageError(f"--jobs takes 1 or more, not {jobs}.")
+    _check_count("--jobs", jobs)
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return {"jobs": jobs or usable_cores(), "memory": settings.byte_count("--memory", memory or machine * 3 // 4)}
 

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from glothouse import engine
 from glothouse.manifest import Manifest
-from glothouse.model import AUDIT, SHARD, VIEW, WHOLE, Model
+from glothouse.model import AUDIT, SHARD, VIEW, Model
 from glothouse.sqltext import identifier, literal, macros_called
 
 ONLY_SHARDS = "glothouse_shards"  # a connection that sets this variable sees just those shards
@@ -48,7 +48,7 @@ def _query(model: Model, root: str) -> str:
     folder = engine.exact_path(f"{root}/{model.folder}/")
     if model.scope == SHARD:
         return engine.read_parquet(f"shard_files({literal(folder)})")
-    return engine.read_parquet(literal(f"{folder}{WHOLE}.parquet"))
+    return engine.read_parquet(literal([f"{folder}{partition}.parquet" for partition in model.partitions([])]))
 
 
 def _lineage(models: Sequence[Model], selected: Sequence[str]) -> list[tuple[str, list[str], int]]:

@@ -49,7 +49,8 @@ def parser() -> argparse.ArgumentParser:
     add("--lid-model", metavar="REF", help="every recipe's language model: a name, hf://owner/repo/file or a path")
     add("--blocklist", metavar="DIR", help="a UT1 folder, for every recipe")
     add("--jobs", type=int, metavar="N", help="worker processes (default all cores)")
-    add("--memory", metavar="SIZE", help="for the workers' DuckDBs together, such as 4GB (default 75%% of the machine)")
+    add("--memory", metavar="SIZE", help="for all workers together, such as 4GB (default 75%% of the machine)")
+    add("--buckets", type=int, metavar="N", help="for models that shuffle (default by size and memory)")
     add("--allow-damaged", action="store_true", help="exit with 0, not 3, if some input is damaged")
     add("--dry-run", action="store_true", help="say what would run and why, and change nothing")
     add("--verify", action="store_true", help="read every stored partition, and rebuild those that are corrupt")
@@ -81,6 +82,7 @@ def parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR", help="a new or empty folder")
     add("--format", choices=formats.FORMATS, help="(default oscar for that recipe, else jsonl)")
     add("--where", metavar="SQL", help="a condition on the columns of RECIPE.documents")
+    add("--rehydrate", action="store_true", help="write each document as often as its weight says")
     add("--part-size", default="1GB", metavar="SIZE", help="the most in one file, uncompressed (default 1GB)")
 
     command("status", "show versions, settings, sizes, times and what is stale", reads=True)

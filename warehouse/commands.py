@@ -93,6 +93,7 @@ def export(options: Namespace) -> None:
         format=options.format,
         where=options.where,
         at=options.at,
+        rehydrate=options.rehydrate,
         part_size=options.part_size,
         show_progress=True,
     )

@@ -1,5 +1,6 @@
 """A DuckDB connection that knows the UDFs and macros."""
 
+import functools
 import glob
 import re
 import sys
@@ -30,9 +31,29 @@ def new_connection(udfs: Iterable[Udf], macros: Mapping[str, str], **config: Any
 
 
 def _register(connection: Any, udf: Udf) -> None:
+    """A null argument gives null. DuckDB can see to that, but then forbids a function to give null itself."""
     parameters = None if udf.parameters is None else list(udf.parameters)
-    kind = "arrow" if udf.takes_arrays else "native"
-    connection.create_function(udf.name, udf.function, parameters, udf.returns, type=kind)
+
+    @functools.wraps(udf.function)
+    def one_by_one(*values: Any) -> Any:
+        return None if any(value is None for value in values) else udf.function(*values)
+
+    @functools.wraps(udf.function)
+    def by_arrays(*columns: Any) -> Any:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        arrays = [one.chunk(0) if one.num_chunks == 1 else one.combine_chunks() for one in columns]
+        if not any(array.null_count for array in arrays):
+            return udf.function(*arrays)
+        is_whole = functools.reduce(pc.and_, (array.is_valid() for array in arrays))
+        if not is_whole.true_count:
+            return pa.nulls(len(is_whole))
+        places = pc.if_else(is_whole, pc.subtract(pc.cumulative_sum(is_whole.cast(pa.int64())), 1), None)
+        return pc.take(udf.function(*(array.filter(is_whole) for array in arrays)), places)
+
+    function, kind = (by_arrays, "arrow") if udf.takes_arrays else (one_by_one, "native")
+    connection.create_function(udf.name, function, parameters, udf.returns, type=kind, null_handling="special")
 
 
 def replacing(create_macro: str) -> str:

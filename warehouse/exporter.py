@@ -33,6 +33,7 @@ def export(
     format: str | None = None,
     where: str | None = None,
     at: str | int | None = None,
+    rehydrate: bool = False,
     part_size: str | int = "1GB",
     show_progress: bool = False,
 ) -> Exported:
@@ -44,7 +45,8 @@ def export(
     with naming_damage(store, manifest):
         connection = open_version(store, manifest)
         documents = identifier(f"{recipes.choose(connection, recipe)}.documents")
-        columns = formats.columns(form, recipe, connection.sql(f"from {documents}").columns)
+        columns = formats.columns(form, recipe, connection.sql(f"from {documents}").columns, rehydrate)
+        copies = ", unnest(range(_row.weight)) as _copies" * rehydrate
         with release.staged(Path(folder).expanduser()) as draft:
             _choose(connection, documents, where)
             chosen = " and doc_id in (from chosen)" if where else ""
@@ -57,7 +59,7 @@ def export(
                 place = f"select doc_id, source_file, position from raw.records where source_file in {literal(paths)}"
                 return (
                     f"select {columns} from (from {source} where true{chosen}) as _row "
-                    f"join ({place}) as _place using (doc_id) order by _place.source_file, _place.position"
+                    f"join ({place}) as _place using (doc_id){copies} order by _place.source_file, _place.position"
                 )
 
             files = store.inputs(manifest)

@@ -5,9 +5,10 @@ from typing import Any
 
 from glothouse import sqltext
 from glothouse.errors import GlothouseError, unknown
-from glothouse.model import AUDIT, CORPUS, FILES, SHARD, VIEW, Model, ingested_models
+from glothouse.model import AUDIT, CORPUS, FILES, SCOPES, SHARD, VIEW, Model, ingested_models
 from glothouse.project import SHIPPED_SQL, Project
 from glothouse.templates import Renderer
+from glothouse.udfs import steps
 
 RAW_LAYOUT = "1"  # of the tables that ingest writes; changing it takes a migration
 
@@ -29,13 +30,17 @@ def select(project: Project, selection: Sequence[str], variables: Mapping[str, A
                     add(renderer.render(ref, paths[ref]), (*waiting, model.name))
             model.stage = _stage(model, [models[ref] for ref in model.refs])
             model.functions = _functions(model.sql, project)
+            model.functions |= {model.step: steps.VERSIONS[model.step]} if model.step else {}
             models[model.name] = model
 
     for choice in ("raw", *selection):
         if choice not in project.recipes and choice not in paths:
             raise unknown("recipe or model", choice, paths if "." in choice else project.recipes)
         for name, path in paths.items():
-            if choice in (name, name.partition(".")[0]) and name not in models:
+            owner, _, key = name.partition(".")
+            # A method's models are built only where the recipe uses them.
+            is_chosen = choice == name or (choice == owner and not project.recipes[owner].method_of(key))
+            if is_chosen and name not in models:
                 add(renderer.render(name, path), ())
     for name, recipe in project.recipes.items():
         audits = dict(recipe.audits) if any(model.recipe == name for model in models.values()) else {}
@@ -62,7 +67,7 @@ def _stage(model: Model, refs: list[Model]) -> int:
                 "Make that a table, or give it scope='shard'."
             )
     latest = max((ref.stage for ref in refs), default=0)
-    return latest + (latest % 2 != (model.scope == CORPUS))
+    return latest + (SCOPES.index(model.scope) - latest) % len(SCOPES)
 
 
 def _functions(sql: str, project: Project) -> dict[str, str]:
@@ -79,9 +84,14 @@ def fingerprint(models: Mapping[str, Model], shards: Sequence[str], files: objec
     corpus = sqltext.fingerprint(shards)
     for model in models.values():
         if model.sql:
-            inputs = [models[ref].fingerprint for ref in model.refs], corpus if model.scope == CORPUS else None
+            inputs = [models[ref].fingerprint for ref in model.refs], None if model.scope == SHARD else corpus
             model.fingerprint = sqltext.fingerprint(
-                sqltext.tokens(model.sql), model.functions, sorted(model.resources.values()), inputs
+                sqltext.tokens(model.sql),
+                model.functions,
+                sorted(model.resources.values()),
+                model.key,
+                model.arguments,
+                inputs,
             )
         else:
             model.fingerprint = sqltext.fingerprint(RAW_LAYOUT, files) if model.name == FILES else RAW_LAYOUT

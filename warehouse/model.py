@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 TABLE, VIEW, AUDIT = "table", "view", "audit"
-SHARD, CORPUS = "shard", "corpus"
+SCOPES = SHARD, BUCKET, CORPUS = "shard", "bucket", "corpus"  # in the order that their stages run
+SLOTS = 1 << 16  # a key hashes to one of these, and a bucket is a range of them
 WHOLE = "all"  # the one partition of a corpus model
 
 RECORDS, PROBLEMS, FILES = "raw.records", "raw.problems", "raw.files"
@@ -25,7 +26,11 @@ class Model:
     resources: dict[str, str] = field(default_factory=dict)  # model files and lists, with their checksums
     functions: dict[str, str] = field(default_factory=dict)  # the macros and UDFs it calls, with their versions
     not_run: dict[str, str] = field(default_factory=dict)  # rules, and what each lacks
-    stage: int = 0  # even for shard models, odd for corpus models; a stage waits for the one before
+    key: str = ""  # of a bucket model: the column that rows are shuffled by
+    buckets: int = 0  # how many it was built in; its rows do not depend on that
+    step: str = ""  # the Python step that the query's rows go through
+    arguments: dict[str, Any] = field(default_factory=dict)  # of that step
+    stage: int = 0  # stages go round the scopes, and each waits for the one before
     fingerprint: str = ""
 
     @property
@@ -37,7 +42,13 @@ class Model:
         return self.name.partition(".")[0]
 
     def partitions(self, shards: list[str]) -> list[str]:
+        if self.scope == BUCKET:
+            return [bucket_name(number, self.buckets) for number in range(self.buckets or 1)]
         return [] if self.kind == VIEW else shards if self.scope == SHARD else [WHOLE]
+
+
+def bucket_name(number: int, buckets: int) -> str:
+    return f"{number + 1}-of-{buckets}"
 
 
 def ingested_models() -> dict[str, Model]:
@@ -47,6 +58,6 @@ def ingested_models() -> dict[str, Model]:
         FILES: "One row per input file.",
     }
     return {
-        name: Model(name, scope=CORPUS if name == FILES else SHARD, description=text, stage=int(name == FILES))
+        name: Model(name, scope=CORPUS if name == FILES else SHARD, description=text, stage=2 * (name == FILES))
         for name, text in descriptions.items()
     }

@@ -9,6 +9,7 @@ from typing import Any
 from glothouse import graph, inputs, progress, settings, shards, sqltext, tasks
 from glothouse.errors import GlothouseError
 from glothouse.manifest import Manifest
+from glothouse.model import BUCKET, Model, bucket_name
 from glothouse.partitions import Partitions
 from glothouse.project import PROJECT_FILE, Project
 from glothouse.store import Store
@@ -31,6 +32,7 @@ class Request:
     removed: Sequence[str] = ()
     jobs: int = 1
     memory: int = 0
+    buckets: int | None = None
     verify: bool = False
     show_progress: bool = False
 
@@ -98,19 +100,35 @@ class Plan:
 
     def file_rows(self) -> list[dict[str, object]]:
         columns = "path", "collection", "documents", "batch", "problems", "size", "checksum"
-        return [
-            {name: getattr(one, name) for name in columns}
-            | {"skipped": (skipped := sum(one.skipped.values())), "skipped_types": one.skipped}
-            | {"records": one.documents + skipped + one.problems}
-            for one in self.files
-            if not one.duplicate_of
-        ]
+        rows, before = [], 0
+        for one in self.files:
+            if not one.duplicate_of:
+                skipped = sum(one.skipped.values())
+                counts = {
+                    "skipped": skipped,
+                    "records": one.documents + skipped + one.problems,
+                    "documents_before": before,
+                }
+                rows.append({name: getattr(one, name) for name in columns} | counts | {"skipped_types": one.skipped})
+                before += one.documents
+        return rows
 
     def update_fingerprints(self) -> None:
         """Call when the files or their shards have changed."""
         held = dict.fromkeys(shard for one in self.files for shard in one.shards)
         self.manifest.shards = list(held) or [EMPTY_SHARD]
         graph.fingerprint(self.manifest.models, self.manifest.shards, self.file_rows())
+        for model in self.manifest.models.values():
+            if model.scope == BUCKET:  # any whole set of buckets will do, and the last version's is the best
+                model.buckets = self._stored_buckets(model)
+
+    def _stored_buckets(self, model: Model) -> int:
+        previous = self.previous.models.get(model.name, model).buckets
+        counts = {int(name.rpartition("-")[2]) for name in self.partitions.journal(model.folder)}
+        for count in sorted(counts, key=lambda count: count != previous):
+            if all(self.partitions.has(model.folder, bucket_name(number, count)) for number in range(count)):
+                return count
+        return 0
 
     def is_same_as_previous(self) -> bool:
         """A touched file or an edited comment makes no new version."""

@@ -1,5 +1,6 @@
 """The recipes, macros and UDFs there are: those that ship, and those of the user's own project."""
 
+import functools
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 import glothouse.models
 import glothouse.sql
 from glothouse import sqltext, user_udfs
-from glothouse.errors import GlothouseError
+from glothouse.errors import GlothouseError, unknown
 from glothouse.udfs import registry
 
 PROJECT_FILE = "glothouse.toml"
@@ -26,6 +27,16 @@ class Recipe:
     paths: set[str] = field(default_factory=set)  # the variables that name a file or folder
     models: dict[str, Path] = field(default_factory=dict)
     audits: dict[str, Path] = field(default_factory=dict)
+    methods: dict[str, str] = field(default_factory=dict)  # by the prefix of their models and variables
+
+    def method_of(self, model: str) -> str:
+        """The prefix of the method that a model belongs to, if any."""
+        return max((prefix for prefix in self.methods if model.startswith(f"{prefix}_")), key=len, default="")
+
+    def configure(self, config: dict[str, Any], prefix: str = "") -> None:
+        self.variables |= {prefix + key: value for key, value in config.get("vars", {}).items()}
+        self.choices |= {prefix + key: value for key, value in config.get("choices", {}).items()}
+        self.paths |= {prefix + key for key in config.get("paths", [])}
 
 
 class Project:
@@ -61,11 +72,26 @@ class Project:
             recipe = self.recipes.setdefault(_checked_name(folder), Recipe())
             config = _read_toml(folder / "recipe.toml") if (folder / "recipe.toml").exists() else {}
             recipe.description = config.get("description", recipe.description)
-            recipe.variables |= config.get("vars", {})
-            recipe.choices |= config.get("choices", {})
-            recipe.paths |= set(config.get("paths", []))
+            for prefix, method in config.get("methods", {}).items():
+                self._add_method(recipe, prefix, method, folder, config.get("vars", {}))
+            recipe.configure(config)
             for found, pattern in (recipe.models, "[!.]*.sql"), (recipe.audits, "audits/[!.]*.sql"):
                 found |= {_checked_name(path): path for path in sorted(folder.glob(pattern))}
+
+    def _add_method(self, recipe: Recipe, prefix: str, method: str, folder: Path, own: dict[str, Any]) -> None:
+        """Its models and variables become the recipe's. A recipe's own `source`, `among` or `within` serves it."""
+        known = {
+            path.parent.name: path for root in reversed(self.sql_folders) for path in root.glob("methods/*/method.toml")
+        }
+        if method not in known:
+            raise GlothouseError(f"{folder / 'recipe.toml'}: {unknown('method', method, known)}")
+        recipe.methods[prefix] = method
+        common = _read_toml(SHIPPED_SQL / "methods/common.toml")
+        recipe.configure(
+            {"vars": {key: value for key, value in common["vars"].items() if key not in own}}, f"{prefix}_"
+        )
+        recipe.configure(_read_toml(known[method]), f"{prefix}_")
+        recipe.models |= {f"{prefix}_{path.stem}": path for path in sorted(known[method].parent.glob("*.sql"))}
 
 
 def read_text(path: Path) -> str:
@@ -75,9 +101,14 @@ def read_text(path: Path) -> str:
         raise GlothouseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
+@functools.lru_cache(256)
+def _parse_toml(text: str) -> dict[str, Any]:
+    return tomllib.loads(text)
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return _parse_toml(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise GlothouseError(f"{path}: {error}.") from error
 

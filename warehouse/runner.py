@@ -4,9 +4,9 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from glothouse import inputs, progress, shards, tasks
+from glothouse import inputs, progress, shards, shuffle, tasks
 from glothouse.manifest import Input
-from glothouse.model import FILES, RECORDS, WHOLE
+from glothouse.model import BUCKET, FILES, RECORDS, SCOPES, WHOLE
 from glothouse.partitions import Stored
 from glothouse.plan import EMPTY_SHARD, Plan
 from glothouse.pool import LocalPool
@@ -33,7 +33,11 @@ class Runner:
         if plan.missing(FILES):
             self._execute("", [tasks.StoreFiles(plan.file_rows())])
         for stage in range(max(model.stage for model in plan.manifest.models.values()) + 1):
-            self._execute("Building", self._builds(stage))
+            if SCOPES[stage % len(SCOPES)] != BUCKET:
+                self._execute("Building", self._builds(stage))
+                continue
+            for name in filter(plan.missing, self._stage_models(stage)):
+                shuffle.build(plan, plan.manifest.models[name], self._execute)
         for entry in plan.partitions.restamped:
             plan.partitions.record(entry)
 
@@ -80,7 +84,7 @@ class Runner:
             waiting, self._is_checked = [tasks.Check(), *waiting], True
         context = tasks.Context(
             plan.store.root, plan.store.scratch, plan.project.folder, plan.manifest.macros,
-            plan.manifest.models, request.jobs, request.memory,
+            dict(plan.manifest.models), request.jobs, request.memory,
         )  # fmt: skip
         total = sum(
             _size(task.files) if isinstance(task, tasks.Ingest) else getattr(task, "weight", 0) for task in waiting

@@ -1,16 +1,19 @@
 """A worker's DuckDB, in which it runs models and stores what they give."""
 
+import importlib
+import tempfile
 import time
 import uuid
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glothouse import engine, partitions
+from glothouse import engine, partitions, tasks
 from glothouse.errors import GlothouseError, explained
-from glothouse.model import AUDIT, SHARD, VIEW, WHOLE, Model
+from glothouse.model import AUDIT, RECORDS, SHARD, SLOTS, VIEW, WHOLE, Model, bucket_name
 from glothouse.partitions import Stored
 from glothouse.project import Project
 from glothouse.reports import tables
@@ -39,8 +42,8 @@ class Session:
         self.claim(1)
 
     def claim(self, shares: int) -> None:
-        """Use the cores and memory of so many workers."""
-        memory = self.context.memory * shares // self.context.jobs
+        """Use the cores and memory of so many workers. Half the memory is for what DuckDB does not count."""
+        memory = self.context.memory * shares // self.context.jobs // 2
         self.connection.execute(f"set threads = {shares}; set memory_limit = '{memory}B'")
 
     def draft(self) -> Path:
@@ -64,6 +67,8 @@ class Session:
         """Build these models from those shards. Tables that are `in_memory` need not be read back."""
         for forget in registry.forgetters:
             forget()
+        models = self.context.models
+        self._bound_ids(shards if any(models[name].scope == SHARD and models[name].stage for name in names) else [])
         for model in self._needed(names):
             with explained(model.origin):
                 if model.name in names:
@@ -71,6 +76,42 @@ class Session:
                 self._expose(model, shards, in_memory)
         for name in in_memory:
             self.connection.unregister(name)
+
+    def shuffle(self, task: tasks.Shuffle) -> None:
+        model = self.context.models[task.model]
+        self._bound_ids(task.shards if self.context.models[task.table].scope == SHARD else [])
+        with explained(model.origin):
+            for needed in self._needed([], [task.table]):
+                self._expose(needed, task.shards, {})
+            slotted = (
+                f"select *, (hash({identifier(model.key)}) % {SLOTS})::usmallint as _slot from {identifier(task.table)}"
+            )
+            # Only the slot's high byte is sorted on, which is quicker, and enough to pass over most row groups.
+            self.connection.execute(
+                f"copy ({slotted} order by (_slot >> 8)::utinyint) to {literal(str(task.target))} "
+                "(format parquet, compression snappy, dictionary_size_limit 0)"
+            )
+
+    def build_bucket(self, task: tasks.BuildBucket) -> None:
+        model = self.context.models[task.model]
+        first, stop = (number * SLOTS // task.buckets for number in (task.number, task.number + 1))
+        with explained(model.origin):
+            for needed in self._needed([], set(model.refs) - set(task.shuffled)):
+                self._expose(needed, [], {})
+            for name in task.shuffled:
+                source = engine.read_parquet(literal(f"{engine.exact_path(task.folder / name)}-*.parquet"))
+                self._view(name, f"select * exclude (_slot) {source} where _slot between {first} and {stop - 1}")
+                self._views.discard(name)
+            self._build(model, bucket_name(task.number, task.buckets))
+
+    def _bound_ids(self, shards: Sequence[str]) -> None:
+        """For the macro may_be_in_shard."""
+        bounds = [(None, None)]
+        if shards:
+            source = self._stored(self.context.models[RECORDS], shards)
+            bounds = self.connection.sql(f"select min(doc_id), max(doc_id) {source}").fetchall()
+        first, last = map(literal, bounds[0])
+        self.connection.execute(f"set variable first_doc_id = {first}; set variable last_doc_id = {last}")
 
     def check(self, empty: Mapping[str, pa.Table]) -> None:
         """Have DuckDB bind every model, so that a typo shows before the long work and not after."""
@@ -81,12 +122,16 @@ class Session:
                 elif model.sql and model.kind != VIEW:
                     stand_in = f'"empty {model.name}"'
                     self.connection.execute(f"create table {stand_in} as from ({self._query(model)}) limit 0")
+                    if model.step:
+                        self.connection.register("stepped", _step(model).SCHEMA.empty_table())
+                        self.connection.execute(f"create or replace table {stand_in} as from stepped")
                     self._view(model.name, f"from {stand_in}")
                 else:
                     self._expose(model, [], empty)
 
-    def _needed(self, names: Collection[str]) -> list[Model]:
-        needed = set(names)
+    def _needed(self, names: Collection[str], read: Collection[str] = ()) -> list[Model]:
+        """The models to build, and the tables and views that they, or a query of those `read`, will touch."""
+        needed = {*names, *read}
         for model in reversed(self.context.models.values()):
             if model.name in names or (model.name in needed and model.kind == VIEW):
                 needed.update(model.refs)
@@ -94,6 +139,16 @@ class Session:
 
     def _build(self, model: Model, partition: str) -> None:
         started = time.perf_counter()
+        if model.step:
+            step, draft = _step(model), self.draft()
+            with (
+                tempfile.TemporaryDirectory(dir=self.context.scratch) as folder,
+                pq.ParquetWriter(draft, step.SCHEMA) as writer,
+            ):
+                for table in step.run(self.connection, model.sql, Path(folder), **model.arguments):
+                    writer.write_table(table)
+            self._place(draft, model, partition, started)
+            return
         if model.kind != AUDIT:
             draft = self.draft()
             self.connection.execute(f"copy ({self._query(model)}) to {literal(str(draft))} ({_PARQUET})")
@@ -125,11 +180,17 @@ class Session:
                 self._view(model.name, model.sql)
                 self._views.add(model.name)
         elif model.kind != AUDIT:
-            paths = [
-                engine.exact_path(partitions.partition_path(self.context.root, model.folder, partition))
-                for partition in model.partitions(list(shards))
-            ]
-            self._view(model.name, engine.read_parquet(literal(paths)))
+            self._view(model.name, self._stored(model, shards))
+
+    def _stored(self, model: Model, shards: Sequence[str]) -> str:
+        paths = (
+            partitions.partition_path(self.context.root, model.folder, one) for one in model.partitions(list(shards))
+        )
+        return engine.read_parquet(literal(list(map(engine.exact_path, paths))))
 
     def _view(self, name: str, query: str) -> None:
         self.connection.execute(f"create or replace view {identifier(name)} as {query}")
+
+
+def _step(model: Model) -> Any:
+    return importlib.import_module(f"glothouse.udfs.steps.{model.step}")

@@ -70,7 +70,27 @@ class Build:
     is_alone: bool = False  # so it may use every worker's core and memory
 
 
-Task = Check | Ingest | Finish | Prune | StoreFiles | Build
+@dataclass(frozen=True)
+class Shuffle:
+    """Write a table's rows from some shards, ordered by the slot of a bucket model's key."""
+
+    model: str
+    table: str
+    shards: list[str]
+    target: Path
+
+
+@dataclass(frozen=True)
+class BuildBucket:
+    model: str
+    number: int
+    buckets: int
+    shuffled: list[str]  # the tables that are read from the folder
+    folder: Path
+    weight: int
+
+
+Task = Check | Ingest | Finish | Prune | StoreFiles | Build | Shuffle | BuildBucket
 
 
 @dataclass(frozen=True)

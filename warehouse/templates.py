@@ -4,7 +4,7 @@ import glob
 import itertools
 import re
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ import jinja2
 
 from glothouse import sqltext
 from glothouse.errors import GlothouseError, explained, one_line, unknown
-from glothouse.model import AUDIT, CORPUS, SHARD, TABLE, VIEW, Model
+from glothouse.model import AUDIT, BUCKET, CORPUS, SCOPES, SHARD, TABLE, VIEW, Model
 from glothouse.project import Project, read_text
-from glothouse.udfs import cache
+from glothouse.udfs import bands, cache, steps
 
 _DATA_FILE = re.compile(r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet)(\.(gz|zst))?$")
 _COLUMN_COMMENT = re.compile(r"^ {4}\S[^\n]*?(\w+),?  -- (.+)$|^ {4}(\w+),?  -- (.+)$", re.M)
@@ -47,10 +47,13 @@ class Renderer:
         """The model, then the audit that its `config()` asks for, if any."""
         source = read_text(path)
         model = Model(name, kind, origin=str(path), description=sqltext.opening_comment(source))
-        calls = _Calls(model, self._variables)
+        calls = _Calls(model, self._variables, self._project)
         try:
             with explained():
-                rendered = self._jinja.from_string(source).render(calls.names())
+                names = calls.names()
+                if "sources." in source:
+                    names["sources"] = self._jinja.get_template("sources.jinja").make_module(names)
+                rendered = self._jinja.from_string(source).render(names)
         except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
             frames = traceback.extract_tb(error.__traceback__)
             line = next((frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")), 1)
@@ -67,37 +70,62 @@ class Renderer:
 class _Calls:
     """What a template can call. Each call is noted on the model."""
 
-    def __init__(self, model: Model, variables: Mapping[str, Any]) -> None:
+    def __init__(self, model: Model, variables: Mapping[str, Any], project: Project) -> None:
         self.model, self.variables = model, variables
+        self.tables = {f"{name}.{key}" for name, recipe in project.recipes.items() for key in recipe.models}
+        self.prefix = project.recipes[model.recipe].method_of(model.name.partition(".")[2])
         self.unique: list[str] = []
         self.not_null: list[str] = []
 
     def names(self) -> dict[str, Any]:
-        functions = self.config, self.ref, self.var, self.not_run, self.fasttext_model, self.blocklist
-        return {"recipe": self.model.recipe, **{function.__name__: function for function in functions}}
+        functions: tuple[Callable[..., Any], ...] = (
+            self.config,
+            self.ref,
+            self.var,
+            self.not_run,
+            self.exists,
+            self.lsh_bands,
+        )
+        functions += self.fasttext_model, self.blocklist
+        return {
+            "recipe": self.model.recipe,
+            "sql": lambda text: "" + text,
+            **{function.__name__: function for function in functions},
+        }
 
     def config(
         self, scope: str = CORPUS, materialized: str = TABLE,
         unique: str | Sequence[str] = (), not_null: str | Sequence[str] = (),
+        key: str = "", step: str = "", arguments: Mapping[str, Any] = {},
     ) -> str:  # fmt: skip
-        for value, allowed in (scope, (SHARD, CORPUS)), (materialized, (TABLE, VIEW)):
+        for value, allowed in (scope, SCOPES), (materialized, (TABLE, VIEW)), (step or "cluster", steps.VERSIONS):
             if value not in allowed:
                 raise ValueError(f"config() takes {' or '.join(allowed)}, not {value!r}")
-        self.model.scope = scope
+        if (scope == BUCKET) != bool(key) or (scope == BUCKET and (materialized == VIEW or self.model.kind == AUDIT)):
+            raise ValueError("a bucket model is a table, and only it has a key")
+        self.model.scope, self.model.key, self.model.step, self.model.arguments = scope, key, step, dict(arguments)
         self.model.kind = AUDIT if self.model.kind == AUDIT else materialized
         self.unique, self.not_null = ([one] if isinstance(one, str) else list(one) for one in (unique, not_null))
         return ""
 
-    def _qualified(self, name: str) -> str:
-        return str(name) if "." in name else f"{self.model.recipe}.{name}"
+    def _qualified(self, name: str, known: Container[str]) -> str:
+        """In a method, a name is first looked for among the method's own."""
+        own = f"{self.model.recipe}.{self.prefix}_{name}"
+        return str(name) if "." in name else own if self.prefix and own in known else f"{self.model.recipe}.{name}"
+
+    def exists(self, name: str) -> bool:
+        return self._qualified(name, self.tables) in self.tables
+
+    def lsh_bands(self, threshold: float, permutations: int, count: int, rows: int) -> tuple[int, int]:
+        return (count, rows) if count or rows else bands.for_threshold(threshold, permutations)
 
     def ref(self, name: str) -> str:
-        if (name := self._qualified(name)) not in self.model.refs:
+        if (name := self._qualified(name, self.tables)) not in self.model.refs:
             self.model.refs.append(name)
         return sqltext.identifier(name)
 
     def var(self, name: str) -> Any:
-        if (name := self._qualified(name)) not in self.variables:
+        if (name := self._qualified(name, self.variables)) not in self.variables:
             raise ValueError(unknown("variable", name, self.variables))
         self.model.variables[name] = self.variables[name]
         return _as_variable(self.variables[name])
@@ -146,6 +174,6 @@ def _key_audit(model: Model, unique: list[str], not_null: list[str]) -> list[Mod
     if not checks:
         return []
     # A document is in one shard only. Any other key can repeat across shards.
-    scope = model.scope if not unique or "doc_id" in unique else CORPUS
+    scope = SHARD if model.scope == SHARD and (not unique or "doc_id" in unique) else CORPUS
     sql = " union all by name ".join(f"({check})" for check in checks)
     return [Model(f"{model.name}.keys", AUDIT, scope, sql, [model.name], model.origin, "Its keys are sound.")]

@@ -27,6 +27,7 @@ _FILES = pa.schema(
         "skipped": pa.int64(),
         "records": pa.int64(),
         "skipped_types": pa.map_(pa.string(), pa.int64()),
+        "documents_before": pa.int64(),
         "size": pa.int64(),
         "checksum": pa.string(),
     }
@@ -58,6 +59,13 @@ def run(task: tasks.Task, session: Session) -> None:
         case tasks.Build():
             session.claim(session.context.jobs if task.is_alone else 1)
             session.run(task.models, task.shards)
+            session.emit(tasks.Progress(task.weight))
+        case tasks.Shuffle():
+            session.claim(1)
+            session.shuffle(task)
+        case tasks.BuildBucket():
+            session.claim(1)
+            session.build_bucket(task)
             session.emit(tasks.Progress(task.weight))
 
 

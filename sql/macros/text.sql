@@ -17,3 +17,15 @@ select
     sum(word_count(text))::bigint as words
 from query_table(documents_table)
 group by language;
+
+-- A text's lines, as raw.lines cuts them.
+create macro split_lines(text) as
+list_transform(
+    string_split(regexp_replace(text, '\r?\n?$', ''), chr(10)),
+    lambda line: if(suffix(line, chr(13)), line[:-2], line)
+);
+
+-- Without white space at either end.
+create macro trim_spaces(text) as regexp_replace(text, '^[\s\v\pZ]+|[\s\v\pZ]+$', '', 'g');
+
+create macro is_blank(text) as not regexp_matches(text, '[^\s\v\pZ]');

@@ -1,0 +1,4 @@
+-- One row per kept document, without its repeated substrings.
+{{ config(scope='shard', materialized='view') }}
+
+{{ sources.documents_after_cutting('repeated_texts') }}

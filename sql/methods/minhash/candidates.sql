@@ -1,0 +1,4 @@
+-- One row per signed document that takes part.
+{{ config(scope='shard', materialized='view') }}
+
+select * from {{ sources.candidates('signatures') }}

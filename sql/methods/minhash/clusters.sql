@@ -1,0 +1,9 @@
+-- One row per duplicate, by arrival: its original.
+{% set bands, rows = lsh_bands(var('threshold'), var('permutations'), var('bands'), var('rows')) %}
+{% if var('clusters') == 'verified' %}
+{{ config(step='cluster', arguments={'signatures': ref('candidates'), 'threshold': var('threshold'), 'bands': bands}) }}
+{% else %}
+{{ config(step='cluster') }}
+{% endif %}
+
+select arrival, leader, band from {{ ref('groups') }}
