@@ -47,13 +47,17 @@ def _prepared(recipe, variables, is_scripted):
 
 def given(recipe, texts, urls=None, is_scripted=True, **variables):
     """A connection with the recipe's tables. Documents are numbered from 0."""
-    named = {key.replace("__", ".") if "__" in key else f"{recipe}.{key}": value for key, value in variables.items()}
+    named = {
+        key.replace("__", ".") if "__" in key else f"{recipe.partition('.')[0]}.{key}": value
+        for key, value in variables.items()
+    }
     connection, models = _prepared(recipe, json.dumps(named, default=str), is_scripted)
     urls = urls or [f"https://a.example/{n}" for n in range(len(texts))]
     documents = [Document(0, text.encode(), url) for text, url in zip(texts, urls, strict=True)]
     [piece] = slices.cut([(slices.Source("given", "default", 1, 0), documents)])
     connection.register("records", slices.finish(piece)[0])
     connection.execute("create or replace table raw.records as from records")
+    connection.execute("create or replace table raw.files as select 'given' as path, 0 as documents_before")
     for model in models.values():
         if model.sql and model.kind != AUDIT:
             connection.execute(f"create or replace table {sqltext.identifier(model.name)} as {model.sql}")

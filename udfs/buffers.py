@@ -19,6 +19,11 @@ def string_buffers(texts: pa.Array) -> tuple[Array, Array]:
     return content, bounds.astype(np.int64)
 
 
+def strings(data: Array, bounds: Array) -> pa.Array:
+    """The inverse of `string_buffers`, for 32-bit bounds."""
+    return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
+
+
 def aligned(rows: int, columns: int, dtype: type[np.generic]) -> Array:
     """A zeroed matrix that starts on a cache line."""
     size = rows * columns * np.dtype(dtype).itemsize

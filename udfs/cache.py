@@ -30,6 +30,14 @@ def entry(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
+def point(name: str, text: str) -> None:
+    """Set an entry that says where files are, and so may change."""
+    path = entry(name, lambda new: new.write_text(text))
+    if path.read_text() != text:
+        entry(draft := f"{name}.{os.getpid()}", lambda new: new.write_text(text))
+        location(draft).replace(path)
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -78,7 +78,7 @@ def table(style: str) -> Array:
 
 def room(offsets: Array, dtype: type[np.generic] = np.uint64) -> Array:
     """Enough for a number per unit of the longest text."""
-    return np.empty(np.diff(offsets).max(initial=0) + 2, dtype)
+    return np.empty(np.diff(offsets).max(initial=0) + 3, dtype)
 
 
 @helper

@@ -55,21 +55,24 @@ def steps(plan: Plan) -> list[Step]:
     ]
     found += [Step(path, "take out", why) for path, why in why_read.items() if why == "removed"]
     are_inputs_new = bool(found)
+    constants: set[str] = set()
     models, causes = plan.manifest.models, {FILES: "the inputs changed"} if are_inputs_new else {}
     for name, model in models.items():
         old = plan.previous.models.get(name)
+        if model.sql and constants.issuperset(model.refs):
+            constants.add(name)
         stale_refs = [ref for ref in model.refs if ref in causes]
         own = own_changes(old, model) if model.sql else []
         if (own or stale_refs) and not (old and old.fingerprint == model.fingerprint and not are_inputs_new):
             causes[name] = "; ".join(own) or f"it reads {', '.join(stale_refs)}"
-        elif are_inputs_new and model.scope != SHARD:
+        elif are_inputs_new and model.scope != SHARD and name not in constants:
             causes[name] = "the inputs changed"
         if not model.sql or model.kind not in (TABLE, AUDIT):
             continue
         missing = plan.missing(name)
         shards = [plural(len(missing), "shard")] * bool(missing and plan.held)
         files = [f"the shards of {plural(len(plan.pending), 'file')}"] * bool(plan.pending)
-        if missing or plan.pending:
+        if missing or (plan.pending and name not in constants):
             is_lost = not are_inputs_new and old and old.fingerprint == model.fingerprint
             why = causes.get(name, "a partition is missing or corrupt" if is_lost else "the inputs changed")
             found.append(Step(name, " and ".join(shards + files) if model.scope == SHARD else "whole", why))

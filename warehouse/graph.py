@@ -16,7 +16,7 @@ RAW_LAYOUT = "1"  # of the tables that ingest writes; changing it takes a migrat
 def select(project: Project, selection: Sequence[str], variables: Mapping[str, Any]) -> dict[str, Model]:
     """Models by name, each after those it refers to."""
     renderer, models = Renderer(project, variables), ingested_models()
-    paths = {f"{name}.{key}": path for name, recipe in project.recipes.items() for key, path in recipe.models.items()}
+    paths = project.model_files  # grows as templates use methods
 
     def add(rendered: list[Model], waiting: tuple[str, ...]) -> None:
         for model in rendered:
@@ -36,7 +36,7 @@ def select(project: Project, selection: Sequence[str], variables: Mapping[str, A
     for choice in ("raw", *selection):
         if choice not in project.recipes and choice not in paths:
             raise unknown("recipe or model", choice, paths if "." in choice else project.recipes)
-        for name, path in paths.items():
+        for name, path in list(paths.items()):
             owner, _, key = name.partition(".")
             # A method's models are built only where the recipe uses them.
             is_chosen = choice == name or (choice == owner and not project.recipes[owner].method_of(key))
@@ -84,7 +84,7 @@ def fingerprint(models: Mapping[str, Model], shards: Sequence[str], files: objec
     corpus = sqltext.fingerprint(shards)
     for model in models.values():
         if model.sql:
-            inputs = [models[ref].fingerprint for ref in model.refs], None if model.scope == SHARD else corpus
+            inputs = [models[ref].fingerprint for ref in model.refs], corpus if _sees_all(model, models) else None
             model.fingerprint = sqltext.fingerprint(
                 sqltext.tokens(model.sql),
                 model.functions,
@@ -95,3 +95,8 @@ def fingerprint(models: Mapping[str, Model], shards: Sequence[str], files: objec
             )
         else:
             model.fingerprint = sqltext.fingerprint(RAW_LAYOUT, files) if model.name == FILES else RAW_LAYOUT
+
+
+def _sees_all(model: Model, models: Mapping[str, Model]) -> bool:
+    """A table of settings reads no shard, so an added file rebuilds neither it nor the shards that use it."""
+    return model.scope != SHARD and any(models[ref].scope == SHARD for ref in model.refs)

@@ -3,6 +3,7 @@
 import functools
 import re
 import tomllib
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,6 @@ class Recipe:
     variables: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[Any]] = field(default_factory=dict)
     paths: set[str] = field(default_factory=set)  # the variables that name a file or folder
-    models: dict[str, Path] = field(default_factory=dict)
     audits: dict[str, Path] = field(default_factory=dict)
     methods: dict[str, str] = field(default_factory=dict)  # by the prefix of their models and variables
 
@@ -46,6 +46,10 @@ class Project:
         self.config = _read_toml(folder / PROJECT_FILE) if folder else {}
         self.sql_folders = [*([folder / "sql"] if folder else []), SHIPPED_SQL]
         self.recipes: dict[str, Recipe] = {}
+        self.model_files: dict[str, Path] = {}
+        self._methods = {
+            path.parent.name: path for root in reversed(self.sql_folders) for path in root.glob("methods/*/method.toml")
+        }
         for models in [_SHIPPED_MODELS, *([folder / "models"] if folder else [])]:
             self._add_recipes(models)
         self.macros = {
@@ -73,25 +77,30 @@ class Project:
             config = _read_toml(folder / "recipe.toml") if (folder / "recipe.toml").exists() else {}
             recipe.description = config.get("description", recipe.description)
             for prefix, method in config.get("methods", {}).items():
-                self._add_method(recipe, prefix, method, folder, config.get("vars", {}))
+                self.add_method(folder.name, prefix, method, config.get("vars", {}))
             recipe.configure(config)
-            for found, pattern in (recipe.models, "[!.]*.sql"), (recipe.audits, "audits/[!.]*.sql"):
-                found |= {_checked_name(path): path for path in sorted(folder.glob(pattern))}
+            self.model_files |= {
+                f"{folder.name}.{_checked_name(path)}": path for path in sorted(folder.glob("[!.]*.sql"))
+            }
+            recipe.audits |= {_checked_name(path): path for path in sorted(folder.glob("audits/[!.]*.sql"))}
 
-    def _add_method(self, recipe: Recipe, prefix: str, method: str, folder: Path, own: dict[str, Any]) -> None:
-        """Its models and variables become the recipe's. A recipe's own `source`, `among` or `within` serves it."""
-        known = {
-            path.parent.name: path for root in reversed(self.sql_folders) for path in root.glob("methods/*/method.toml")
-        }
-        if method not in known:
-            raise GlothouseError(f"{folder / 'recipe.toml'}: {unknown('method', method, known)}")
-        recipe.methods[prefix] = method
-        common = _read_toml(SHIPPED_SQL / "methods/common.toml")
-        recipe.configure(
-            {"vars": {key: value for key, value in common["vars"].items() if key not in own}}, f"{prefix}_"
+    def add_method(self, name: str, prefix: str, method: str, shared: Container[str]) -> dict[str, Any]:
+        """Make a method's models and variables a recipe's, and return those variables.
+
+        Of `source`, `among` and `within`, those in `shared` are the recipe's own.
+        """
+        if method not in self._methods:
+            raise GlothouseError(f"In the recipe {name}: {unknown('method', method, self._methods)}")
+        recipe, config = self.recipes[name], _read_toml(self._methods[method])
+        common = _read_toml(SHIPPED_SQL / "methods/common.toml")["vars"]
+        variables: dict[str, Any] = {key: value for key, value in common.items() if key not in shared} | config.get(
+            "vars", {}
         )
-        recipe.configure(_read_toml(known[method]), f"{prefix}_")
-        recipe.models |= {f"{prefix}_{path.stem}": path for path in sorted(known[method].parent.glob("*.sql"))}
+        recipe.methods[prefix] = method
+        recipe.configure(config | {"vars": variables}, f"{prefix}_")
+        for path in sorted(self._methods[method].parent.glob("*.sql")):
+            self.model_files.setdefault(f"{name}.{prefix}_{path.stem}", path)
+        return variables
 
 
 def read_text(path: Path) -> str:

@@ -51,10 +51,16 @@ def in_force(project: Project, remembered: Mapping[str, Any]) -> dict[str, Any]:
             raise UsageError(f"{PROJECT_FILE}: write the variable {table} under its recipe, as [vars.RECIPE].")
         for key, value in entries.items():
             checked = _checked(project, f"{table}.{key}", value, project.folder or Path.cwd())
-            values |= dict.fromkeys(_matches(project, f"{table}.{key}"), checked)
+            _set(values, _matches(project, f"{table}.{key}"), checked)
     for name, value in sorted(remembered.items()):
-        values |= dict.fromkeys(_matches(project, name), value)
+        _set(values, _matches(project, name), value)
     return values
+
+
+def _set(values: dict[str, Any], names: list[str], value: Any) -> None:
+    """A table adds to the one below it."""
+    for name in names:
+        values[name] = values[name] | value if isinstance(value, dict) else value
 
 
 def defaults(project: Project) -> dict[str, Any]:

@@ -14,6 +14,10 @@ _TOKEN = re.compile(
 )
 
 
+class Text(str):
+    """Text that a template renders in quotes. Its other strings are SQL."""
+
+
 def literal(value: object) -> str:
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]

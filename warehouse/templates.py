@@ -1,45 +1,43 @@
 """Render a model's Jinja."""
 
-import glob
-import itertools
+import functools
+import inspect
 import re
 import traceback
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from glothouse import sqltext
+from glothouse import resources, sqltext
 from glothouse.errors import GlothouseError, explained, one_line, unknown
 from glothouse.model import AUDIT, BUCKET, CORPUS, SCOPES, SHARD, TABLE, VIEW, Model
 from glothouse.project import Project, read_text
-from glothouse.udfs import bands, cache, steps
+from glothouse.sqltext import Text
+from glothouse.udfs import steps
 
-_DATA_FILE = re.compile(r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet)(\.(gz|zst))?$")
 _COLUMN_COMMENT = re.compile(r"^ {4}\S[^\n]*?(\w+),?  -- (.+)$|^ {4}(\w+),?  -- (.+)$", re.M)
-
-
-class _Text(str):
-    """A variable's text, which renders in quotes. Other strings are SQL."""
 
 
 def _as_variable(value: Any) -> Any:
     if isinstance(value, list):
         return [_as_variable(item) for item in value]
     if isinstance(value, dict):
-        return {_Text(key): _as_variable(item) for key, item in value.items()}
-    return _Text(value) if isinstance(value, str) else value
+        return {Text(key): _as_variable(item) for key, item in value.items()}
+    return Text(value) if isinstance(value, str) else value
 
 
 def _as_sql(value: Any) -> Any:
-    is_sql = isinstance(value, jinja2.Undefined) or (isinstance(value, str) and not isinstance(value, _Text))
+    is_sql = isinstance(value, jinja2.Undefined) or (isinstance(value, str) and not isinstance(value, Text))
     return value if is_sql else sqltext.literal(value)
 
 
 class Renderer:
     def __init__(self, project: Project, variables: Mapping[str, Any]) -> None:
-        self._project, self._variables = project, variables
+        self._project, self._variables = project, dict(variables)
+        self._libraries = sorted({path.stem for folder in project.sql_folders for path in folder.glob("*.jinja")})
+        self._compiled = functools.cache(lambda source: self._jinja.from_string(source))
         loader = jinja2.FileSystemLoader(project.sql_folders, encoding="utf-8-sig")
         self._jinja = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=_as_sql)
 
@@ -51,9 +49,10 @@ class Renderer:
         try:
             with explained():
                 names = calls.names()
-                if "sources." in source:
-                    names["sources"] = self._jinja.get_template("sources.jinja").make_module(names)
-                rendered = self._jinja.from_string(source).render(names)
+                for library in self._libraries:
+                    if f"{library}." in source:
+                        names[library] = self._jinja.get_template(f"{library}.jinja").make_module(names)
+                rendered = self._compiled(source).render(names)
         except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
             frames = traceback.extract_tb(error.__traceback__)
             line = next((frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")), 1)
@@ -62,7 +61,7 @@ class Renderer:
         if len(statements) != 1:
             raise GlothouseError(f"{path} holds {len(statements)} statements. A model is one query.")
         model.sql, model.template = statements[0], sqltext.fingerprint(sqltext.tokens(source))
-        model.resources |= _files_read(model.sql, self._project.folder)
+        model.resources |= resources.files_read(model.sql, self._project.folder)
         model.column_descriptions = {a or c: b or d for a, b, c, d in _COLUMN_COMMENT.findall(source)}
         return [model, *_key_audit(model, calls.unique, calls.not_null)]
 
@@ -70,28 +69,18 @@ class Renderer:
 class _Calls:
     """What a template can call. Each call is noted on the model."""
 
-    def __init__(self, model: Model, variables: Mapping[str, Any], project: Project) -> None:
-        self.model, self.variables = model, variables
-        self.tables = {f"{name}.{key}" for name, recipe in project.recipes.items() for key in recipe.models}
+    def __init__(self, model: Model, variables: dict[str, Any], project: Project) -> None:
+        self.model, self.variables, self.project = model, variables, project
         self.prefix = project.recipes[model.recipe].method_of(model.name.partition(".")[2])
         self.unique: list[str] = []
         self.not_null: list[str] = []
 
     def names(self) -> dict[str, Any]:
-        functions: tuple[Callable[..., Any], ...] = (
-            self.config,
-            self.ref,
-            self.var,
-            self.not_run,
-            self.exists,
-            self.lsh_bands,
+        bound = inspect.getmembers(self, inspect.ismethod) + inspect.getmembers(
+            resources.Resources(self.model), inspect.ismethod
         )
-        functions += self.fasttext_model, self.blocklist
-        return {
-            "recipe": self.model.recipe,
-            "sql": lambda text: "" + text,
-            **{function.__name__: function for function in functions},
-        }
+        plain = {"recipe": self.model.recipe, "sql": lambda text: "" + text, "literal": sqltext.literal}
+        return plain | {name: method for name, method in bound if not name.startswith("_")}
 
     def config(
         self, scope: str = CORPUS, materialized: str = TABLE,
@@ -114,13 +103,27 @@ class _Calls:
         return str(name) if "." in name else own if self.prefix and own in known else f"{self.model.recipe}.{name}"
 
     def exists(self, name: str) -> bool:
-        return self._qualified(name, self.tables) in self.tables
+        return self._qualified(name, self.project.model_files) in self.project.model_files
 
-    def lsh_bands(self, threshold: float, permutations: int, count: int, rows: int) -> tuple[int, int]:
-        return (count, rows) if count or rows else bands.for_threshold(threshold, permutations)
+    def use(self, method: str, name: str, /, **values: Any) -> str:
+        """Give the recipe another instance of a method. Returns the start of its models' names."""
+        prefix, recipe = "_".join(filter(None, (self.prefix, name))), self.model.recipe
+        if not re.fullmatch("[a-z_][a-z0-9_]*", prefix):
+            raise ValueError(f"{name} needs another name: lower-case letters, digits and _")
+        for key, value in (self.project.add_method(recipe, prefix, method, ()) | values).items():
+            self.variables[f"{recipe}.{prefix}_{key}"] = value
+        return f"{recipe}.{prefix}_"
+
+    def entry(self, variable: str, key: str) -> Any:
+        if key not in (table := self.var(variable)):
+            raise ValueError(unknown(f"entry of {variable}", key, table))
+        return table[key]
+
+    def fail(self, message: str) -> None:
+        raise ValueError(message)
 
     def ref(self, name: str) -> str:
-        if (name := self._qualified(name, self.tables)) not in self.model.refs:
+        if (name := self._qualified(name, self.project.model_files)) not in self.model.refs:
             self.model.refs.append(name)
         return sqltext.identifier(name)
 
@@ -129,37 +132,6 @@ class _Calls:
             raise ValueError(unknown("variable", name, self.variables))
         self.model.variables[name] = self.variables[name]
         return _as_variable(self.variables[name])
-
-    def not_run(self, rule: str, why: str) -> str:
-        self.model.not_run[str(rule)] = str(why)
-        return "null::boolean"
-
-    def fasttext_model(self, reference: str) -> _Text:
-        from glothouse.udfs.fasttext import pinning
-
-        return self._resource(reference, pinning.pin(reference))
-
-    def blocklist(self, folder: str, categories: Sequence[str]) -> _Text:
-        from glothouse.udfs import blocklist
-
-        return self._resource(folder, blocklist.pin(folder, categories))
-
-    def _resource(self, reference: str, pinned: str) -> _Text:
-        self.model.resources[str(reference)] = pinned
-        return _Text(pinned)
-
-
-def _files_read(sql: str, project: Path | None) -> dict[str, str]:
-    """The checksums of the files that a query names, as in `read_csv('words.csv')`, found as DuckDB finds them."""
-    found = {}
-    for before, token in itertools.pairwise(sqltext.tokens(sql)):
-        name = token[1:-1].replace("''", "'")
-        if token[0] == "'" and before.lower() in ("(", "[", ",", "from", "join") and _DATA_FILE.search(name):
-            for root in Path.cwd(), project or Path.cwd():
-                if paths := sorted(glob.glob(name, root_dir=root, recursive=True)):  # noqa: PTH207 - may be absolute
-                    found[name] = sqltext.fingerprint([(path, cache.checksum(root / path)) for path in paths])
-                    break
-    return found
 
 
 def _key_audit(model: Model, unique: list[str], not_null: list[str]) -> list[Model]:

@@ -1,0 +1,44 @@
+-- One row per document that enters the step: its size before and after, and its text if that changed.
+{{ config(scope='shard') }}
+{% set step = var('step') %}
+{% set common = {'source': var('source'), 'within': 'collection'} %}
+
+with entering as (
+    {% if 'closed_class_of' in step.get('text', '') %}
+    select documents.*, cutoffs.min_closed_class
+    from {{ ref(var('source')) }} as documents
+    left join {{ ref('roots.cutoffs') }} as cutoffs using (language)
+    {% else %}
+    from {{ ref(var('source')) }}
+    {% endif %}
+),
+
+leaving as materialized (
+    {% if 'key' in step %}
+    select doc_id, collection, text as before, if(duplicate_of is null, text, null) as after
+    from entering
+    left join (from {{ ref(use('exact', 'keys', key=step.key, **common) ~ 'duplicates') }} where may_be_in_shard(doc_id)) using (doc_id)
+    {% elif 'lines' in step %}
+    select doc_id, collection, entering.text as before, coalesce(cut.text, entering.text) as after
+    from entering
+    left join {{ ref(use('lines', 'lines', **dict(common, **step.lines)) ~ 'texts') }} as cut using (doc_id)
+    {% elif 'group' in step %}
+    select doc_id, collection, entering.text as before, if(joined.doc_id is null, entering.text, joined.text) as after
+    from entering
+    left join (from {{ ref(use('concatenation', 'groups', **dict(common, **step)) ~ 'texts') }} where may_be_in_shard(doc_id)) as joined using (doc_id)
+    {% elif 'keep' in step %}
+    select doc_id, collection, text as before, if({{ sql(step.keep) }}, text, null) as after from entering
+    {% else %}
+    {% set lists = word_lists(var('closed_class_lists') or 'stopwordsiso', 'remove_references') if 'closed_class_of' in step.text %}
+    select doc_id, collection, text as before, coalesce({{ sql(step.text).replace('closed_class_of(', 'listed_share(language, ' ~ literal(lists or '') ~ ', ') }}, '') as after
+    from entering
+    {% endif %}
+)
+
+select
+    doc_id,
+    collection,
+    strlen(before) as bytes_in,
+    strlen(after) as bytes_out,  -- null if the step drops it
+    nullif(after, before) as text  -- null if it is dropped or unchanged
+from leaving

@@ -1,0 +1,1 @@
+"""Personal data: e-mail addresses, user handles, IP addresses and keys."""

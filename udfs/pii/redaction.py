@@ -1,0 +1,68 @@
+"""Replace personal data, span by span."""
+
+import bisect
+import ipaddress
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from glothouse.udfs.arguments import with_settings
+from glothouse.udfs.buffers import string_buffers
+from glothouse.udfs.errors import ResourceError
+from glothouse.udfs.pii import patterns, windows
+
+PLACEHOLDERS = {
+    "roots": {kind: f"PI:{kind}" for kind in patterns.KINDS},
+    "fineweb": {"EMAIL": "email@example.com", "IP_ADDRESS": "192.0.2.1"},
+}
+_FIELDS = ["text", "found", "emails", "users", "ip_addresses", "keys"]
+
+
+@with_settings
+def find_pii(texts: pa.Array, style: str) -> pa.Array:
+    """The redacted text (null if nothing was found), what was found, and how much of each kind.
+
+    The style `roots` redacts all four kinds; `fineweb` only e-mail and public IP addresses.
+    """
+    if style not in PLACEHOLDERS:
+        raise ResourceError(f"There is no style of redaction {style}. Choose from: {', '.join(PLACEHOLDERS)}.")
+    data, offsets = string_buffers(texts)
+    content, counts = data.data, np.zeros((len(patterns.KINDS), len(texts)), np.int32)
+    redacted: list[bytes | None] = [None] * len(texts)
+    found: list[list[str]] = [[] for _ in redacted]
+    for text, spans in itertools.groupby(
+        _spans(content, windows.find(data, offsets).tolist(), style), lambda one: one[0]
+    ):
+        at = offsets[text]
+        pieces: list[bytes | memoryview] = []
+        for _, start, value, kind in spans:
+            pieces += content[at:start], PLACEHOLDERS[style][kind].encode()
+            at = start + len(value.encode())
+            found[text].append(value)
+            counts[patterns.KINDS.index(kind), text] += 1
+        redacted[text] = b"".join([*pieces, content[at : offsets[text + 1]]])
+    columns = pa.array(redacted, pa.string()), pa.array(found, pa.list_(pa.string())), *counts
+    return pa.StructArray.from_arrays(columns, _FIELDS)
+
+
+def _spans(content: memoryview, places: list[list[int]], style: str) -> Iterator[tuple[int, int, str, str]]:
+    """Text, first byte, value and kind. All windows are searched as one string, to pay for each pattern once."""
+    pieces = [str(content[start:stop], "utf-8") for _, start, stop in places]
+    joined, firsts = "\n".join(pieces), [0, *itertools.accumulate(len(piece) + 1 for piece in pieces)]
+    char, byte = -1, 0
+    for start, stop, kind in patterns.find(joined, PLACEHOLDERS[style]):
+        window, value = bisect.bisect_right(firsts, start) - 1, joined[start:stop]
+        if char < firsts[window]:
+            char, byte = firsts[window], places[window][1]
+        char, byte = start, byte + len(joined[char:start].encode())
+        if style == "roots" or kind == "EMAIL" or _is_public(value):
+            yield places[window][0], byte, value, kind
+
+
+def _is_public(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address).is_global
+    except ValueError:  # such as with leading zeros
+        return True

@@ -1,0 +1,1 @@
+"""ROOTS: its cleaning, its indicators and its language models."""

@@ -1,0 +1,97 @@
+"""SentencePiece and KenLM models by language: `<language>.sp.model`, and `<language>.arpa.bin` or `.arpa`."""
+
+import functools
+import hashlib
+import importlib.util
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from glothouse.udfs import cache, characters, model_files
+from glothouse.udfs.arguments import with_settings
+from glothouse.udfs.errors import ResourceError
+
+
+def pin(place: str, languages: Sequence[str]) -> tuple[str, list[str], list[str]]:
+    """The name that UDFs find the models by, the languages with a tokenizer, and those with both models."""
+    if place.startswith("hf://"):
+        if not languages:
+            raise ResourceError(f"Each model in {place} is large: name the ones to download in roots.model_languages.")
+        files = {
+            one: [model_files.locate(f"{place}/{one}.{end}") for end in ("sp.model", "arpa.bin")] for one in languages
+        }
+    else:
+        found = (path.name.removesuffix(".sp.model") for path in sorted(Path(place).glob("*.sp.model")))
+        files = {one: _local(Path(place), one) for one in found if one in languages or not languages}
+        if not files:
+            raise ResourceError(f"{place} is no folder of models such as en.sp.model and en.arpa.bin.")
+    scored = [one for one, paths in files.items() if len(paths) == 2]
+    for module in ["sentencepiece", *["kenlm"] * bool(scored)]:
+        if not importlib.util.find_spec(module):
+            raise ResourceError(f"These models need {module}. Install the extra: pip install '.[perplexity]'.")
+    content = {one: list(map(cache.checksum, paths)) for one, paths in files.items()}
+    name = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
+    cache.point(f"language-models/{name}", json.dumps({one: list(map(str, paths)) for one, paths in files.items()}))
+    return name, list(files), scored
+
+
+def _local(folder: Path, language: str) -> list[Path]:
+    scorers = [path for end in ("arpa.bin", "arpa") if (path := folder / f"{language}.{end}").is_file()]
+    return [folder / f"{language}.sp.model", *scorers[:1]]
+
+
+@functools.cache
+def _paths(name: str) -> dict[str, list[str]]:
+    return dict(json.loads(cache.location(f"language-models/{name}").read_text()))
+
+
+@functools.cache
+def _tokenizer(path: str) -> Any:
+    import sentencepiece
+
+    return sentencepiece.SentencePieceProcessor(model_file=path)
+
+
+@functools.cache
+def _scorer(path: str) -> Any:
+    import kenlm
+
+    config = kenlm.Config()
+    config.load_method, config.show_progress = kenlm.LoadMethod.LAZY, False  # mapped, so workers share it
+    config.arpa_complain = kenlm.ARPALoadComplain.NONE
+    return kenlm.Model(path, config)
+
+
+@functools.cache
+def _replacements() -> dict[int, str]:
+    pairs = (entry.split(">") for entry in characters.listing("roots_punctuation"))
+    table = {int(old, 16): "".join(chr(int(code, 16)) for code in new.split("+")) for old, new in pairs}
+    return dict.fromkeys(map(ord, characters.listed("roots_spaces")), " ") | table
+
+
+def normalised(text: str) -> str:
+    return re.sub(r"\d", "0", re.sub("[\0-\x1f\x7f-\x9f]", "", text).strip()).translate(_replacements())
+
+
+@with_settings
+def sentence_pieces(texts: pa.Array, language: str, models: str) -> pa.Array:
+    """The normalised text in lower case, as pieces with a space between them; null without a model."""
+    if language not in _paths(models):
+        return pa.nulls(len(texts), pa.string())
+    tokenizer = _tokenizer(_paths(models)[language][0])
+    return pa.array([" ".join(tokenizer.encode_as_pieces(normalised(text.lower()))) for text in texts.to_pylist()])
+
+
+@with_settings
+def perplexity(texts: pa.Array, language: str, models: str) -> pa.Array:
+    """Of the normalised text's pieces as one sentence, to one decimal; null without a model."""
+    paths = _paths(models).get(language, [])
+    if len(paths) < 2:
+        return pa.nulls(len(texts), pa.float64())
+    tokenizer, scorer = _tokenizer(paths[0]), _scorer(paths[1])
+    sentences = (" ".join(tokenizer.encode_as_pieces(normalised(text))) for text in texts.to_pylist())
+    return pa.array([round(10 ** (-scorer.score(one) / (len(one.split()) + 1)), 1) for one in sentences])
