@@ -43,7 +43,7 @@ lint: .venv/installed-dev
 	$(BIN)/sqlfluff lint models sql warehouse/starter
 
 bench: .venv/installed-bench .cache/datatrove/installed $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -105,15 +105,15 @@ def tiny_files(count: int) -> Path:
     return folder
 
 
-def pages_in(language: str) -> tuple[Path, int]:
+def pages_in(language: str, every: int = 1) -> tuple[Path, int]:
     """The shards' documents in one language as JSONL, and their bytes of text."""
     import glothouse
 
-    connection, path = glothouse.connect(base_warehouse()), WORK / f"pages-{language}.jsonl"
+    connection, path = glothouse.connect(base_warehouse()), WORK / f"pages-{language}-{every}.jsonl"
     connection.execute(
-        """create table pages as select position::text as id, url, text from raw.documents
-        where (predict_language(text, ?)).language = ? order by source_file, position""",
-        [str(COMPACT_MODEL), language],
+        """create table pages as select doc_id::text as id, url, text from raw.documents
+        where (predict_language(text, ?)).language = ? and position % ? = 0 order by source_file, position""",
+        [str(COMPACT_MODEL), language, every],
     )
     connection.execute(f"copy pages to '{path}'")
     return path, connection.sql("select sum(strlen(text))::bigint from pages").fetchall()[0][0]

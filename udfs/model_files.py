@@ -24,7 +24,7 @@ PUBLISHED = {
         f"{_FASTTEXT}/lid.176.ftz", "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
     ),
 }
-_INSTEAD = "Fetch it another way and pass its path, such as --lid-model ./{}."
+_INSTEAD = "Fetch it another way and give its path instead, as in --lid-model ./{}."
 
 
 def locate(reference: str) -> Path:

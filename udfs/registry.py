@@ -32,6 +32,16 @@ def _lazy(module: str, name: str, takes: str, returns: str, version: str = "1") 
 
 _UNICODE = f"unicode-{unicodedata.unidata_version}"
 
+QUALITY_COUNTS = ("chars", "lines", "words", "content_words", "sentences", "stop_words")
+QUALITY_SHARES = (
+    *("dup_para_frac", "dup_para_char_frac", "dup_line_frac", "dup_line_char_frac"),
+    *("line_punct_ratio", "short_line_ratio", "char_dup_ratio", "list_ratio"),
+    *("mean_word_length", "hash_ratio", "ellipsis_ratio", "bullet_ratio", "end_ellipsis_ratio", "alphabetic_ratio"),
+    *(f"top_{size}_gram" for size in range(2, 5)),
+    *(f"duplicated_{size}_n_grams" for size in range(5, 11)),
+)
+_QUALITY = ", ".join([*(f"{name} INTEGER" for name in QUALITY_COUNTS), *(f"{name} DOUBLE" for name in QUALITY_SHARES)])
+
 BUILT_IN = (
     _lazy("language", "predict_language", "TEXT; TEXT", "STRUCT(label TEXT, language TEXT, probability FLOAT)"),
     _lazy("counts", "count_text", "TEXT", "STRUCT(letters INTEGER, words INTEGER)", f"1-{_UNICODE}"),
@@ -66,6 +76,10 @@ BUILT_IN = (
         "STRUCT(text TEXT, found TEXT[], emails INTEGER, users INTEGER, ip_addresses INTEGER, keys INTEGER)",
         f"1-{_UNICODE}",
     ),
+    _lazy("web.signals", "quality_signals", "TEXT; TEXT; TEXT; BIGINT", f"STRUCT({_QUALITY})", f"1-{_UNICODE}"),
+    _lazy("web.texts", "trimmed_lines", "TEXT", "STRUCT(text TEXT, is_repeat BOOLEAN)[]"),
+    _lazy("web.texts", "repair_text", "TEXT", "TEXT"),
+    _lazy("web.texts", "token_count", "TEXT; TEXT", "INTEGER"),
     _lazy("cuts", "cut_bytes", "TEXT; STRUCT(start_byte INTEGER, end_byte INTEGER)[]", "TEXT"),
     _lazy("cuts", "without_lines", "TEXT; INTEGER[]", "TEXT"),
 )

@@ -31,11 +31,22 @@ def clear(tally: Tally, most_keys: int) -> int:
 
 
 @helper
-def add(tally: Tally, size: int, key: uint64) -> int:
-    """Counts a well-mixed key, and returns how often it has now been seen."""
+def _slot(tally: Tally, size: int, key: uint64) -> uint64:
     slot = key & uint64(size - 1)
     while (tally.counts[slot] != 0) & (tally.keys[slot] != key):
         slot = (slot + uint64(1)) & uint64(size - 1)
+    return slot
+
+
+@helper
+def add(tally: Tally, size: int, key: uint64) -> int:
+    """Counts a well-mixed key, and returns how often it has now been seen."""
+    slot = _slot(tally, size, key)
     tally.keys[slot] = key
     tally.counts[slot] += 1
     return int(tally.counts[slot])
+
+
+@helper
+def count_of(tally: Tally, size: int, key: uint64) -> int:
+    return int(tally.counts[_slot(tally, size, key)])

@@ -76,7 +76,7 @@ class Plan:
         project, request = self.project, self.request
         selection = list(request.selection or self.previous.selection)
         remembered = settings.updated(project, self.previous.remembered, request.variables, request.resets)
-        values, defaults = settings.in_force(project, remembered), settings.defaults(project)
+        values, defaults = settings.in_force(project, remembered), settings.defaults(project, remembered)
         selected = selection or project.config.get("select") or DEFAULT_SELECTION
         selected = [selected] if isinstance(selected, str) else selected
         models = graph.select(project, selected, values)

@@ -17,7 +17,7 @@ from glothouse import tasks
 from glothouse.errors import GlothouseError
 
 # The pool decides how many cores are busy, not the libraries.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 
 
 def usable_cores() -> int:

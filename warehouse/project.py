@@ -1,5 +1,6 @@
 """The recipes, macros and UDFs there are: those that ship, and those of the user's own project."""
 
+import copy
 import functools
 import re
 import tomllib
@@ -73,8 +74,11 @@ class Project:
         for stray in models.glob("*.sql"):
             raise GlothouseError(f"{stray} is in no recipe. Move it to {models / 'RECIPE' / stray.name}.")
         for folder in sorted(path for path in models.glob("[!._]*/") if any(path.rglob("*.*"))):
-            recipe = self.recipes.setdefault(_checked_name(folder), Recipe())
+            self.recipes.setdefault(_checked_name(folder), Recipe())
             config = _read_toml(folder / "recipe.toml") if (folder / "recipe.toml").exists() else {}
+            if "extends" in config:
+                self._extend(folder.name, config["extends"])
+            recipe = self.recipes[folder.name]
             recipe.description = config.get("description", recipe.description)
             for prefix, method in config.get("methods", {}).items():
                 self.add_method(folder.name, prefix, method, config.get("vars", {}))
@@ -83,6 +87,17 @@ class Project:
                 f"{folder.name}.{_checked_name(path)}": path for path in sorted(folder.glob("[!.]*.sql"))
             }
             recipe.audits |= {_checked_name(path): path for path in sorted(folder.glob("audits/[!.]*.sql"))}
+
+    def _extend(self, name: str, base: str) -> None:
+        """Start from a copy of a recipe that ships, or that comes earlier in the alphabet."""
+        if base not in self.recipes or base == name:
+            raise GlothouseError(
+                f"In the recipe {name}: {unknown('recipe to extend', base, self.recipes.keys() - {name})}"
+            )
+        self.recipes[name] = copy.deepcopy(self.recipes[base])
+        for model, path in list(self.model_files.items()):
+            if model.startswith(f"{base}."):
+                self.model_files[name + model.removeprefix(base)] = path
 
     def add_method(self, name: str, prefix: str, method: str, shared: Container[str]) -> dict[str, Any]:
         """Make a method's models and variables a recipe's, and return those variables.

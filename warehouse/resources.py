@@ -57,6 +57,19 @@ class Resources:
         )
         return self._noted(place, name) if place else Text("")
 
+    def words_file(self, path: str, rule: str) -> list[str]:
+        if not path:
+            self.not_run(rule, "no file of words was given")
+            return []
+        words = word_lists.read_words(Path(path))
+        self._noted(path, sqltext.fingerprint(words))
+        return [word for word in words if not word.startswith("#")]
+
+    def tokenizer(self, reference: str) -> Text:
+        from glothouse.udfs.web import tokenizer_files
+
+        return self._noted(reference, tokenizer_files.pin(reference))
+
     def lsh_bands(self, threshold: float, permutations: int, count: int, rows: int) -> tuple[int, int]:
         return (count, rows) if count or rows else bands.for_threshold(threshold, permutations)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from glothouse import fineweb2
 from glothouse.errors import UsageError, unknown
 from glothouse.project import PROJECT_FILE, Project, Recipe
 from glothouse.udfs.model_files import PUBLISHED
@@ -45,7 +46,10 @@ def updated(
 
 def in_force(project: Project, remembered: Mapping[str, Any]) -> dict[str, Any]:
     """Every variable's value, by `recipe.key`."""
-    values = defaults(project)
+    return _overridden(defaults(project, remembered), project, remembered)
+
+
+def _overridden(values: dict[str, Any], project: Project, remembered: Mapping[str, Any]) -> dict[str, Any]:
     for table, entries in project.config.get("vars", {}).items():
         if not isinstance(entries, dict):
             raise UsageError(f"{PROJECT_FILE}: write the variable {table} under its recipe, as [vars.RECIPE].")
@@ -63,7 +67,17 @@ def _set(values: dict[str, Any], names: list[str], value: Any) -> None:
         values[name] = values[name] | value if isinstance(value, dict) else value
 
 
-def defaults(project: Project) -> dict[str, Any]:
+def defaults(project: Project, remembered: Mapping[str, Any]) -> dict[str, Any]:
+    """A FineWeb-2 configuration counts as its recipe's defaults."""
+    values = _declared(project)
+    for name, path in _overridden(dict(values), project, remembered).items():
+        recipe, _, key = name.partition(".")
+        if key == "config" and path and "deduplicate_first" in project.recipes[recipe].variables:
+            values |= {f"{recipe}.{own}": value for own, value in fineweb2.defaults(Path(path)).items()}
+    return values
+
+
+def _declared(project: Project) -> dict[str, Any]:
     return {
         f"{name}.{key}": _anchored(value, project.folder) if key in recipe.paths and project.folder else value
         for name, recipe in project.recipes.items()
@@ -72,7 +86,7 @@ def defaults(project: Project) -> dict[str, Any]:
 
 
 def _names(project: Project) -> list[str]:
-    return list(defaults(project))
+    return list(_declared(project))
 
 
 def _matches(project: Project, name: str) -> list[str]:

@@ -1,0 +1,10 @@
+-- One row per extracted document: its text after post-scraping, if there is any. It may be left empty.
+{% set is_on = var('min_line_letters') or var('drop_repeated_lines') %}
+{{ config(scope='shard', materialized='table' if is_on else 'view') }}
+
+select
+    doc_id,
+    url,
+    collection,
+    {% if is_on %}post_scraped(text, {{ var('min_line_letters') }}, {{ var('drop_repeated_lines') }}) as {% endif %}text
+from {{ ref('extracted') }}

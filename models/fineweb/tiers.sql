@@ -1,0 +1,14 @@
+-- One row per scored document: its tier of quality, or null without a classifier.
+{{ config(scope='shard', materialized='view') }}
+
+select
+    doc_id,
+    tokens,
+    case
+        when quality_label is null then null
+        else coalesce(
+            {{ sources.looked_up('quality_tiers', 'quality_label') }},
+            error('The variable quality_tiers gives no tier for the label ' || quality_label || '.')
+        )
+    end as tier
+from {{ ref('scores') }}

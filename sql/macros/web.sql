@@ -1,0 +1,39 @@
+-- Whether a parsed URL's host ends in .br, or a whole segment of its path says Brazil.
+create macro is_brazilian(parts) as
+coalesce(suffix(parts.host, '.br') or list_has_any(string_split(lower(parts.path), '/'), ['br', 'pt-br', 'pt_br']), false);
+
+-- Only ASCII letters and digits, in lower case.
+create macro squashed(text) as lower(regexp_replace(text, '[^a-zA-Z0-9]+', '', 'g'));
+
+-- Fine PT-PT's post-scraping: trimmed lines with enough letters, and each only once.
+create macro post_scraped(text, min_letters, drops_repeats) as
+array_to_string(
+    list_transform(
+        list_filter(
+            trimmed_lines(text),
+            lambda line: not (drops_repeats and line.is_repeat) and letter_count(line.text) >= min_letters
+        ),
+        lambda line: line.text
+    ),
+    chr(10)
+);
+
+-- Each run of lines of only pipes and spaces becomes two empty lines. Line ends become LF, and a last one goes.
+create macro without_symbol_lines(text) as
+regexp_replace(
+    regexp_replace(regexp_replace(text, '\r\n?', chr(10), 'g'), '\n$', ''),
+    '(?m)^ *\|[| ]*(\n *\|[| ]*)*$', chr(10), 'g'
+);
+
+-- The stage of the funnel that a reason belongs to.
+create macro stage_of(reason) as
+case
+    when reason in ('no_url', 'brazilian_url', 'domain', 'subdomain', 'url') or contains(reason, 'blacklisted') then 'url'
+    when reason in ('http_error', 'no_text', 'undecodable_body') or prefix(reason, 'extraction_') then 'extraction'
+    when reason = 'empty' then 'post_scraping'
+    when reason in ('language', 'variety', 'near_duplicate', 'cross_duplicate', 'low_quality') then reason
+    when prefix(reason, 'gopher_') then 'gopher_quality'
+    when prefix(reason, 'dup') or prefix(reason, 'top_') then 'gopher_repetition'
+    when suffix(reason, '_ratio') then 'fineweb_quality'
+    when reason in ('lorem_ipsum', 'curly_bracket', 'too_few_sentences') then 'c4'
+end;

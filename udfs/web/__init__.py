@@ -1,0 +1,1 @@
+"""The measurements of FineWeb and Fine PT-PT."""

@@ -1,0 +1,133 @@
+"""All that the Gopher and FineWeb filters look at, in one pass over a document."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy import uint64
+
+from glothouse.udfs import tally
+from glothouse.udfs.arguments import with_settings
+from glothouse.udfs.buffers import Array, string_buffers
+from glothouse.udfs.machine import helper, kernel
+from glothouse.udfs.registry import QUALITY_COUNTS, QUALITY_SHARES
+from glothouse.udfs.tally import Tally
+from glothouse.udfs.utf8 import decode
+from glothouse.udfs.web import classes, lines, tokenizer, words
+from glothouse.udfs.web.lines import BASE, span_hash
+
+_INVERSE = pow(int(BASE), -1, 1 << 64)
+_FIRST_SHARE = len(QUALITY_COUNTS)
+_FIRST_NGRAM = _FIRST_SHARE + QUALITY_SHARES.index("top_2_gram")
+
+
+class _Scratch(NamedTuple):
+    codes: Array
+    kinds: Array
+    starts: Array
+    stops: Array
+    places: Array
+    opens: Array
+    sums: Array
+    hashes: Array
+    ngrams: Array
+    inverses: Array
+    seen: Tally
+
+
+def _new_scratch(size: int) -> _Scratch:
+    inverses = np.cumprod(np.concatenate([[uint64(1)], np.full(size - 1, _INVERSE, uint64)]))
+    numbers = [*np.empty((5, size), np.int32), np.empty(size, np.bool_), *np.empty((3, size), uint64)]
+    return _Scratch(*numbers, inverses=inverses, seen=tally.new_tally(size))  # type: ignore[misc]
+
+
+@with_settings
+def quality_signals(texts: pa.Array, language: str, stop_words: str, short_line_chars: int) -> pa.Array:
+    """Counts and shares, named as datatrove's reasons are. `stop_words` has a word on each line."""
+    data, offsets = string_buffers(texts)
+    listed, bounds = string_buffers(pa.array(sorted(set(stop_words.split("\n")) - {""}), pa.string()))
+    scratch = _new_scratch(max(np.diff(offsets).max(), bounds[-1]) + 2)
+    hashes, results = np.empty(len(bounds) - 1, uint64), np.zeros((_FIRST_SHARE + len(QUALITY_SHARES), len(texts)))
+    _hash_each(listed, bounds, classes.table(), scratch, hashes)
+    _measure(data, offsets, classes.table(), tokenizer.rules(language), hashes, short_line_chars, scratch, results)
+    columns = [*results[:_FIRST_SHARE].astype(np.int32), *results[_FIRST_SHARE:]]
+    return pa.StructArray.from_arrays(columns, [*QUALITY_COUNTS, *QUALITY_SHARES])
+
+
+@kernel
+def _unpack(data: Array, start: int, stop: int, table: Array, scratch: _Scratch) -> int:
+    count, total, power = 0, uint64(0), uint64(1)
+    while start < stop:
+        code, start = decode(data, start)
+        scratch.codes[uint64(count)], scratch.kinds[uint64(count)], scratch.sums[uint64(count)] = (
+            code,
+            table[uint64(code)],
+            total,
+        )
+        count, total, power = count + 1, total + uint64(code + 1) * power, power * BASE
+    scratch.kinds[count], scratch.sums[count] = 0, total
+    return count
+
+
+@kernel
+def _hash_each(data: Array, offsets: Array, table: Array, scratch: _Scratch, hashes: Array) -> None:
+    for word in range(len(hashes)):
+        count = _unpack(data, offsets[word], offsets[word + 1], table, scratch)
+        hashes[word] = span_hash(scratch.sums, scratch.inverses, 0, count)
+
+
+@kernel
+def _join_tokens(scratch: _Scratch, tokens: int) -> None:
+    """Hash each token, and make `sums` those of the tokens without the space between them."""
+    for token in range(tokens):
+        scratch.hashes[token] = span_hash(scratch.sums, scratch.inverses, scratch.starts[token], scratch.stops[token])
+    place, total, power = 0, uint64(0), uint64(1)
+    for token in range(tokens):
+        scratch.places[token], scratch.sums[uint64(place)] = place, total
+        for at in range(scratch.starts[token], scratch.stops[token]):
+            place, total, power = place + 1, total + uint64(scratch.codes[uint64(at)] + 1) * power, power * BASE
+    scratch.places[tokens], scratch.sums[place] = place, total
+
+
+@helper
+def _share(part: int, whole: int) -> float:
+    return part / max(whole, 1)
+
+
+@kernel
+def _measure(
+    data: Array, offsets: Array, table: Array, rules: tokenizer.Rules, stop_words: Array, short_chars: int,
+    scratch: _Scratch, results: Array,
+) -> None:  # fmt: skip
+    codes, kinds, sums, inverses, seen = scratch.codes, scratch.kinds, scratch.sums, scratch.inverses, scratch.seen
+    for text in range(len(offsets) - 1):
+        chars = _unpack(data, offsets[text], offsets[text + 1], table, scratch)
+        start, stop = lines.trimmed(kinds, 0, chars)
+        paragraphs, repeated_paragraphs, paragraph_chars = lines.repeats(codes, sums, inverses, start, stop, 2, seen)
+        pieces, repeated_pieces, piece_chars = lines.repeats(codes, sums, inverses, 0, chars, 1, seen)
+        feeds, filled, terminated, short, line_chars = lines.filled_lines(
+            codes, kinds, sums, inverses, chars, short_chars, seen
+        )
+        all_lines, bullets, end_ellipses = lines.marked_lines(codes, kinds, chars)
+        hash_signs, ellipses = lines.symbols(codes, chars)
+        tokens = tokenizer.tokenize(rules, codes, kinds, chars, scratch.opens, scratch.starts, scratch.stops)
+        content, content_chars, alphabetic, sentences = words.word_counts(kinds, scratch.starts, scratch.stops, tokens)
+        _join_tokens(scratch, tokens)
+        counts = chars, filled, tokens, content, sentences, words.distinct_listed(scratch.hashes, tokens, stop_words)
+        shares = (
+            _share(repeated_paragraphs, paragraphs), _share(paragraph_chars, chars),
+            _share(repeated_pieces, pieces), _share(piece_chars, chars),
+            _share(terminated, filled), _share(short, filled), _share(line_chars, chars - feeds), _share(feeds, tokens),
+            _share(content_chars, content), _share(hash_signs, tokens), _share(ellipses, tokens),
+            _share(bullets, all_lines), _share(end_ellipses, all_lines), _share(alphabetic, tokens),
+        )  # fmt: skip
+        for index, count in enumerate(counts):
+            results[index, text] = count
+        for index, share in enumerate(shares):
+            results[_FIRST_SHARE + index, text] = share
+        for size in range(2, 11):
+            if size < 5:
+                found = words.top_ngram_chars(scratch.hashes, scratch.places, tokens, size, scratch.ngrams, seen)
+            else:
+                found = words.repeated_ngram_chars(sums, inverses, scratch.places, tokens, size, seen)
+            results[_FIRST_NGRAM + size - 2, text] = _share(found, chars)

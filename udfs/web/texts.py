@@ -1,0 +1,79 @@
+"""Lines for post-scraping, repair of broken text, and token counts."""
+
+import functools
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from glothouse.udfs import cache
+from glothouse.udfs.arguments import with_settings
+
+# ftfy is slow, and can change only a line with an entity, a control, or what could be misread UTF-8:
+# two characters past ASCII (other than lower-case Latin letters), or a lead byte before a lost one.
+_SUSPECT = (
+    r"&#?[0-9A-Za-z]+;|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\x{206a}-\x{206f}\x{feff}\x{fff9}-\x{fffc}]"
+    r"|[^\x00-\x7f][^\x00-\x7fà-öø-ÿ]|[^\x00-\x7fà-öø-ÿ][^\x00-\x7f]|[ÂÃÅÎÐÙ][ ?]"
+)
+
+
+def trimmed_lines(texts: pa.Array) -> pa.Array:
+    """A text's lines at any of Python's line boundaries, trimmed, each with whether an earlier one is the same."""
+    lines: list[str] = []
+    is_repeat: list[bool] = []
+    bounds = [0]
+    for text in texts.to_pylist():
+        own, firsts = list(map(str.strip, text.splitlines())), dict[str, int]()
+        is_repeat += [firsts.setdefault(line, number) != number for number, line in enumerate(own)]
+        lines += own
+        bounds.append(len(lines))
+    rows = pa.StructArray.from_arrays(
+        [pa.array(lines, pa.string()), pa.array(is_repeat, pa.bool_())], ["text", "is_repeat"]
+    )
+    return pa.ListArray.from_arrays(np.array(bounds, np.int32), rows)
+
+
+def repair_text(texts: pa.Array) -> pa.Array:
+    """ftfy's repairs of encoding, HTML entities and control characters, with quotes, widths and line ends left alone."""
+    import ftfy
+    import re2
+
+    config = ftfy.TextFixerConfig(
+        fix_latin_ligatures=False, fix_character_width=False, uncurl_quotes=False, fix_line_breaks=False,
+        normalization=None, explain=False,
+    )  # fmt: skip
+    suspect = re2.compile(_SUSPECT.encode())
+
+    def repaired(text: str) -> str:
+        lines, own = re.findall(".*\n|.+", text), config
+        for number, line in enumerate(lines):
+            own = own._replace(unescape_html=False) if own.unescape_html and "<" in line else own  # as in ftfy
+            lines[number] = ftfy.fix_text(line, own) if suspect.search(line.encode()) else line
+        return "".join(lines)
+
+    is_suspect = pc.match_substring_regex(texts, _SUSPECT)
+    fixed = pa.array(map(repaired, texts.filter(is_suspect).to_pylist()), texts.type)
+    return pc.replace_with_mask(texts, is_suspect, fixed)
+
+
+@functools.cache
+def _tokenizer(name: str) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(cache.location(f"tokenizers/{name}")))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+@with_settings
+def token_count(texts: pa.Array, tokenizer: str) -> pa.Array:
+    """Tokens under a Hugging Face tokenizer, without special ones."""
+    from glothouse.udfs.web.tokenizer_files import pin
+
+    encode, counts = _tokenizer(pin(tokenizer)).encode_batch_fast, []
+    for start in range(0, len(texts), 64):
+        counts += map(len, encode(texts[start : start + 64].to_pylist(), add_special_tokens=False))
+    return pa.array(counts, pa.int32())

@@ -1,0 +1,226 @@
+"""Words as a blank spaCy pipeline would cut them, near enough for the same verdicts.
+
+Like spaCy, it takes marks off both ends of each stretch between spaces, and then splits what is left.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from glothouse.udfs.buffers import Array
+from glothouse.udfs.machine import helper, kernel
+from glothouse.udfs.web.classes import (
+    AFFIX,
+    CHUNK_SHIFT,
+    CURRENCY,
+    DASH,
+    DIGIT,
+    ICON,
+    LETTER,
+    LOWER,
+    QUOTE,
+    SPACE,
+    UPPER,
+)
+
+ENGLISH, ELIDING, OTHER = 0, 1, 2
+_ABBREVIATIONS = {
+    "": "Dr. Mr. Jr. Inc. Ltd. Gen. Gov. Rep. Rev. Sen. Ph.D. e.g. E.g. i.e. I.e. p.m. vs. :) :( ;) :-) :D <3",
+    "en": "Mrs. Ms. Prof. St. Mt. Co. co. Corp. Bros. a.m. Jan. Feb. Mar. Apr. Jun. Jul. Aug. Sep. Sept. Oct. Nov. Dec.",
+    "pt": "Art. art. Av. av. Cia. Sr. Sra. sr. sra. dr. dom. ed. eng. etc. pag. pág. tel.",
+}
+_UNITS = "km m cm mm nm ha in ft yd kg g mg t lb oz mph hPa mb MB kb KB gb GB tb TB T G M K % +"
+_CONTRACTIONS = "n't 'm 'd 'll 're 've"
+_DOT, _HYPHEN, _APOSTROPHE, _CURLY = (ord(one) for one in ".-'’")
+_LONGEST_LISTED = 8
+
+
+class Rules(NamedTuple):
+    style: int
+    whole: Array  # sorted keys of the strings that are never split
+    units: Array  # of those split off a number
+    endings: Array  # of those split off a word
+
+
+def _key(text: str) -> int:
+    return functools.reduce(lambda key, char: key << 8 | ord(char) & 255, text, 0)
+
+
+@functools.cache
+def rules(language: str) -> Rules:
+    is_english = language == "en"
+    lists = (
+        f"{_ABBREVIATIONS['']} {_ABBREVIATIONS.get(language, '')} {' '.join(f'{chr(code)}.' for code in range(97, 123))}",
+        _UNITS + " am pm" * is_english,
+        "'s 'S " + _CONTRACTIONS * is_english,
+    )
+    style = ENGLISH if is_english else ELIDING if language in ("fr", "it", "ca") else OTHER
+    return Rules(style, *(np.sort(np.array([_key(one) for one in listed.split()], uint64)) for listed in lists))
+
+
+@helper
+def _is_listed(keys: Array, codes: Array, start: int, stop: int) -> bool:
+    if not 0 < stop - start <= _LONGEST_LISTED:
+        return False
+    key, found = uint64(0), False
+    for at in range(start, stop):
+        code = _APOSTROPHE if codes[at] == _CURLY else codes[at]
+        key = key << uint64(8) | uint64(min(code, 255))
+    for index in range(len(keys)):
+        found |= keys[index] == key
+    return found
+
+
+@helper
+def _dots(codes: Array, at: int, end: int, step: int) -> int:
+    count = 0
+    while at + count * step != end and codes[at + count * step] == _DOT:
+        count += 1
+    return count
+
+
+@kernel
+def _prefix(codes: Array, kinds: Array, start: int, stop: int) -> int:
+    code = codes[start]
+    if kinds[start] & (AFFIX | CURRENCY) or code == ord("%") or code == ord("=") or code == ord("§"):
+        return 1
+    if code == ord("+"):
+        return int(start + 1 == stop or not kinds[start + 1] & DIGIT)
+    for size in range(2, min(4, stop - start + 1)):  # R$, US$
+        if codes[start + size - 1] == ord("$") and kinds[start] & UPPER:
+            return size
+    dots = _dots(codes, start, stop, 1)
+    return dots if dots > 1 else 0
+
+
+@kernel
+def _suffix(rules: Rules, codes: Array, kinds: Array, start: int, stop: int) -> int:
+    last = stop - 1
+    if kinds[last] & AFFIX:
+        return 1
+    if last == start:
+        return 0
+    if codes[last] == _DOT:
+        before, code = kinds[last - 1], codes[last - 1]
+        follows_word = before & (DIGIT | LOWER | AFFIX) or code == ord("%") or code == _HYPHEN or code == ord("+")
+        follows_capitals = last - 2 >= start and before & kinds[last - 2] & UPPER
+        dots = _dots(codes, last, start - 1, -1)
+        return dots if dots > 1 else int(bool(follows_word or follows_capitals))
+    for size in range(min(3, stop - start - 1), 0, -1):
+        if kinds[stop - size - 1] & DIGIT and (
+            kinds[last] & CURRENCY or _is_listed(rules.units, codes, stop - size, stop)
+        ):
+            return 1 if kinds[last] & CURRENCY else size
+        if (
+            size > 1
+            and not kinds[stop - size] & kinds[stop - size + 1] & LETTER
+            and _is_listed(rules.endings, codes, stop - size, stop)
+        ):
+            return size
+    return 0
+
+
+@kernel
+def _is_address(codes: Array, kinds: Array, start: int, stop: int) -> bool:
+    """A host that ends in a lower-case label, after any scheme and before any path."""
+    label, has_dot, at = 0, False, start
+    while at < stop:
+        code = codes[at]
+        if code == ord(":") and at + 2 < stop and codes[at + 1] == codes[at + 2] == ord("/"):
+            at, has_dot = at + 2, False
+        elif code == ord("/") or code == ord("?") or code == ord("#") or code == ord(":"):
+            break
+        elif code == _DOT:
+            label, has_dot = 0, True
+        elif kinds[at] & (LETTER | DIGIT) or code == _HYPHEN or code == ord("_") or code == ord("@"):
+            label = label + 1 if kinds[at] & LOWER and label >= 0 else -1
+        else:
+            return False
+        at += 1
+    return has_dot and label >= 2 and not kinds[start] >> CHUNK_SHIFT
+
+
+@kernel
+def _infix(style: int, codes: Array, kinds: Array, at: int, stop: int) -> int:
+    """The length of the token that splits a stretch at this character, which is not its first."""
+    code, before, after = codes[at], kinds[at - 1], kinds[at + 1] if at + 1 < stop else 0
+    if kinds[at] & ICON or (kinds[at] & AFFIX and (code >= 0x3000 or (before | after) >> CHUNK_SHIFT)):
+        return 1
+    if code == _DOT:
+        dots = _dots(codes, at, stop, 1)
+        return dots if dots > 1 else int(bool(before & (LOWER | QUOTE) and after & (UPPER | QUOTE)))
+    if code == ord(","):
+        return int(bool(before & after & LETTER))
+    if code == ord(":") or code == ord("/") or code == ord("=") or code == ord("<") or code == ord(">"):
+        return int(bool(before & (LETTER | DIGIT) and after & LETTER))
+    if code == _HYPHEN and style != ENGLISH and after & (LETTER | DIGIT):
+        return 0
+    if before & after & DIGIT:
+        return int(code == _HYPHEN or code == ord("+") or code == ord("*") or code == ord("^"))
+    if kinds[at] & DASH and before & (LETTER | DIGIT if style == ENGLISH else LETTER):
+        size = 1
+        while at + size < stop and size < 3 and codes[at + size] == code:
+            size += 1
+        return size if at + size < stop and kinds[at + size] & LETTER else 0
+    return 0
+
+
+@kernel
+def _mark_stretch(rules: Rules, codes: Array, kinds: Array, start: int, stop: int, opens: Array) -> None:
+    while start < stop and not _is_listed(rules.whole, codes, start, stop):
+        size = _prefix(codes, kinds, start, stop)
+        if size:
+            start += size
+            opens[start] = True
+            continue
+        size = _suffix(rules, codes, kinds, start, stop)
+        if size:
+            stop -= size
+            opens[stop] = True
+        else:
+            if not _is_address(codes, kinds, start, stop):
+                _mark_infixes(rules.style, codes, kinds, start, stop, opens)
+            return
+
+
+@kernel
+def _mark_infixes(style: int, codes: Array, kinds: Array, start: int, stop: int, opens: Array) -> None:
+    at, run = start + 1, 1
+    while at < stop:
+        size = 0 if kinds[at] & (LETTER | DIGIT) else _infix(style, codes, kinds, at, stop)
+        chunk = kinds[at] >> CHUNK_SHIFT
+        if size:
+            opens[at] = opens[at + size] = True
+            run = 0
+        elif chunk != kinds[at - 1] >> CHUNK_SHIFT or 0 < chunk <= run:
+            opens[at], run = True, 1
+        else:
+            is_elision = style == ELIDING and kinds[at - 1] & QUOTE and kinds[at] & LETTER and codes[at - 1] != ord(",")
+            opens[at] |= bool(is_elision)
+            run += 1
+        at += max(size, 1)
+
+
+@kernel
+def tokenize(rules: Rules, codes: Array, kinds: Array, count: int, opens: Array, starts: Array, stops: Array) -> int:
+    """Writes where each token starts and stops among the first `count` characters, and returns their number."""
+    at = tokens = 0
+    while at < count:
+        first, all_have, any_has = at, LETTER, 0
+        while at < count and not kinds[uint64(at)] & SPACE:
+            all_have, any_has = all_have & kinds[uint64(at)], any_has | kinds[uint64(at)]
+            at += 1
+        if at > first:
+            if not all_have or any_has >> CHUNK_SHIFT:
+                opens[first : at + 1] = False
+                _mark_stretch(rules, codes, kinds, first, at, opens)
+                for inner in range(first + 1, at):
+                    if opens[inner]:
+                        starts[tokens], stops[tokens], first = first, inner, inner
+                        tokens += 1
+            starts[tokens], stops[tokens] = first, at
+            tokens += 1
+        at += 1
+    return tokens
