@@ -73,7 +73,8 @@ def portuguese() -> Path:
 def filter_and_sign(path: str) -> float:
     connection = glothouse.connect(fixtures.base_warehouse())
     query = f"""create or replace table measured as
-        select quality_signals(text, 'en', e'the\\nbe\\nto\\nof\\nand\\nthat\\nhave\\nwith', 30), minhash(text, 'fineweb', 5, 112)
+        select quality_signals(text, 'en', e'the\\nbe\\nto\\nof\\nand\\nthat\\nhave\\nwith', 30, 10),
+            minhash(text, 'fineweb', 5, 112)
         from read_json('{path}')"""
     connection.execute(f"set threads = 1; {query} limit 1")
     started = time.perf_counter()

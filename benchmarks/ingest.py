@@ -34,7 +34,11 @@ def trafilatura_alone() -> float:
 
     with PAGES.open("rb") as file:
         events = readers.read(file, PAGES.name, Options(), Notes())
-        pages = [str(one.payload) for one in events if isinstance(one, Document)]
+        pages = [
+            one.payload if isinstance(one.payload, str) else one.payload.decode(errors="replace")
+            for one in events
+            if isinstance(one, Document)
+        ]
     extract, started = extractor("trafilatura"), time.perf_counter()
     for page in pages:
         extract(page)

@@ -29,7 +29,8 @@ def main() -> None:
     connection, (lists, _) = glothouse.connect(fixtures.base_warehouse()), word_lists.pin("stopwordsiso")
     connection.execute("set threads = 1; create table texts as select text from raw.documents")
     [(size,)] = connection.sql("select sum(strlen(text)) / 1e6 from texts").fetchall()
-    indicators = f"""select character_signals(cleaned, 10), word_signals(cleaned, 'en', 'spaces', 5, '{lists}', '{lists}')
+    indicators = f"""select character_signals(cleaned, 10),
+        word_signals(cleaned, 'en', 'spaces', 5, '{lists}', '{lists}')
         from (select clean_text(text, 25) as cleaned from texts)"""
     for name, query, target in (
         ("cleaning and indicators", indicators, 20),

@@ -65,20 +65,23 @@ def _response(record: archive.Record, options: Options) -> Event:
     return with_text(page, as_text(body, content_type), options.extractor if page.media_type in _HTML else None)
 
 
-def with_text(document: Document, payload: str, extractor: str | None) -> Document:
+def with_text(document: Document, payload: str | bytes, extractor: str | None) -> Document:
     if not payload or payload.isspace():
         return document._replace(failure="no_text")
     return document._replace(payload=payload, extractor=extractor)
 
 
-def as_text(body: bytes, content_type: str) -> str:
-    """By a byte order mark, the declared charset, or a `<meta>`; a guess comes last."""
+def as_text(body: bytes, content_type: str) -> str | bytes:
+    """By a byte order mark, the declared charset, or a `<meta>`; a guess comes last. UTF-8 can stay as it is."""
     from resiliparse.parse.encoding import detect_encoding
     from w3lib import encoding
 
-    if not (encoding.http_content_type_encoding(content_type) or encoding.html_body_declared_encoding(body)):
-        content_type = f"text/html; charset={detect_encoding(body)}"
-    return encoding.html_to_unicode(content_type, body)[1]
+    declared = encoding.http_content_type_encoding(content_type) or encoding.html_body_declared_encoding(body)
+    if declared == "utf-8" and not encoding.read_bom(body)[0]:
+        return body
+    return encoding.html_to_unicode(content_type if declared else f"text/html; charset={detect_encoding(body)}", body)[
+        1
+    ]
 
 
 def _without_chunk_sizes(body: bytes) -> bytes:

@@ -8,7 +8,17 @@ from typing import Any
 import pyarrow as pa
 
 from glothouse.ingest import lines
-from glothouse.ingest.events import MAX_DOCUMENT_LINES, Event, Notes, Options, Problem, Skipped, is_too_large, too_large
+from glothouse.ingest.events import (
+    MAX_DOCUMENT_LINES,
+    Document,
+    Event,
+    Notes,
+    Options,
+    Problem,
+    Skipped,
+    is_too_large,
+    too_large,
+)
 from glothouse.ingest.extraction import pages
 
 SLICE_COST = 96 << 20  # about the bytes that a slice takes in memory
@@ -29,12 +39,14 @@ _PLACE = {
     "source_file": pa.string(),
     "position": pa.int64(),
 }
-UNFINISHED = pa.schema(_PLACE | _READ)
 RECORDS = pa.schema(
-    [column for column in UNFINISHED if column.name != "payload"]
-    + [("lines", lines.LINES), ("line_ends", lines.LINE_ENDS)]
+    {name: kind for name, kind in (_PLACE | _READ).items() if name != "payload"}
+    | {"lines": lines.LINES, "line_ends": lines.LINE_ENDS}
 )
 PROBLEMS = pa.schema({"path": pa.string(), "offset": pa.int64(), "kind": pa.string(), "message": pa.string()})
+
+
+Placed = tuple[tuple[int, str, int, str, int], Document]  # with the values of _PLACE
 
 
 @dataclass
@@ -57,7 +69,7 @@ class Source:
 @dataclass
 class Slice:
     number: int
-    batches: list[pa.RecordBatch] = field(default_factory=list)
+    batches: list["pa.RecordBatch | list[Placed]"] = field(default_factory=list)  # lists await extraction
     problems: list[dict[str, Any]] = field(default_factory=list)
     cost: int = 0
     extract_seconds: float = 0
@@ -67,7 +79,7 @@ class Slice:
 def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
     """Slices of the files' records, at least one. Counts are kept in each Source."""
     current = Slice(0)
-    waiting: list[tuple[Any, ...]] = []
+    waiting: list[Placed] = []
     waiting_cost = 0
     for source, events in files:
         place = source.collection, source.batch, source.path
@@ -90,7 +102,7 @@ def cut(files: Iterable[tuple[Source, Iterable[Event]]]) -> Iterator[Slice]:
             elif len(event.payload) > MAX_DOCUMENT_LINES and is_too_large(event.payload):
                 _note_problem(too_large(event.source_offset), source, current)
             else:
-                waiting.append((source.first_doc_id + source.documents, *place, source.documents, *event))
+                waiting.append(((source.first_doc_id + source.documents, *place, source.documents), event))
                 source.documents += 1
                 waiting_cost += len(event.payload) + len(event.fields or event.header or "")
     _close_batch(waiting, current)
@@ -105,16 +117,22 @@ def _note_problem(problem: Problem, source: Source, into: Slice) -> None:
     source.first_problem = source.first_problem or problem.message
 
 
-def _close_batch(rows: list[tuple[Any, ...]], into: Slice) -> None:
-    if not rows:
-        return
-    columns = [_column(values, kind) for values, kind in zip(zip(*rows, strict=True), UNFINISHED.types, strict=True)]
-    batch = pa.record_batch(columns, schema=UNFINISHED)
-    into.batches.append(batch if batch["extractor"].null_count < len(batch) else _with_lines(batch))
-    into.cost += into.batches[-1].nbytes + _DOCUMENT_COST * len(rows)
-    if "lines" in into.batches[-1].schema.names:
-        into.cost += _LINE_COST * len(into.batches[-1]["lines"].values)
+def _close_batch(rows: list[Placed], into: Slice) -> None:
+    into.cost += _DOCUMENT_COST * len(rows)
+    if any(document.extractor for _, document in rows):
+        into.batches.append(list(rows))
+        into.cost += sum(len(document.payload) for _, document in rows)
+    elif rows:
+        into.batches.append(batch := _tabulated(rows))
+        into.cost += batch.nbytes + _LINE_COST * len(batch["lines"].values)
     rows.clear()
+
+
+def _tabulated(rows: list[Placed]) -> pa.RecordBatch:
+    values = [column for part in zip(*rows, strict=True) for column in zip(*part, strict=True)]
+    columns = {name: _column(own, kind) for (name, kind), own in zip((_PLACE | _READ).items(), values, strict=True)}
+    texts = columns.pop("payload")
+    return pa.record_batch([*columns.values(), *lines.split(texts)], schema=RECORDS)
 
 
 def _column(values: tuple[Any, ...], kind: pa.DataType) -> pa.Array:
@@ -126,15 +144,11 @@ def _column(values: tuple[Any, ...], kind: pa.DataType) -> pa.Array:
         return pa.array([one if isinstance(one, str) else one.decode(errors="replace") for one in values], kind)
 
 
-def _with_lines(batch: pa.RecordBatch) -> pa.RecordBatch:
-    return pa.record_batch([*batch.drop_columns(["payload"]).columns, *lines.split(batch["payload"])], schema=RECORDS)
-
-
 def finish(unfinished: Slice) -> tuple[pa.Table, pa.Table]:
     """The slice's records and its problems. Extraction, which is slow, waits for this so that it can be shared out."""
-    extracted: pages.Known = {}
+    extraction = pages.Extraction(unfinished.extract_seconds)
     batches = [
-        batch if batch.schema == RECORDS else _with_lines(pages.extract(batch, unfinished.extract_seconds, extracted))
+        _tabulated([(place, extraction.apply(page)) for place, page in batch]) if isinstance(batch, list) else batch
         for batch in unfinished.batches
     ]
     return pa.Table.from_batches(batches, RECORDS), pa.Table.from_pylist(unfinished.problems, PROBLEMS)

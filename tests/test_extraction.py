@@ -1,8 +1,8 @@
 from pathlib import Path
 
-import pyarrow as pa
 import pytest
 
+from glothouse.ingest.events import Document
 from glothouse.ingest.extraction import pages, roots
 from glothouse.ingest.extraction.guard import Guard
 from tests.support import ENGLISH, FRENCH, TEST_MODEL, members, response, rows, write
@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from glothouse.ingest.extraction.extractors import serve
 acts = {"hang": lambda: time.sleep(999), "crash": os.abort, "raise": lambda: 1 / 0}
 acts |= {"grow": lambda: bytearray(8 << 30) and "x"}
-serve(lambda page: acts.get(page, page.upper)(), Connection(int(sys.argv[1])))
+serve(lambda page: acts.get(page, page.upper)(), Connection(int(sys.argv[1])), int(sys.argv[2]))
 """
 
 
@@ -55,11 +55,8 @@ def test_a_timeout_is_a_reason_and_no_damage(run):
 def test_identical_pages_are_extracted_once(monkeypatch):
     asked = []
     monkeypatch.setattr(Guard, "extract", lambda _, page, seconds: asked.append(page) or (page.upper(), None))
-    nothing = pa.nulls(3, pa.string())
-    batch = pa.record_batch(
-        {"payload": ["a", "b", "a"], "title": nothing, "failure": nothing, "extractor": ["roots"] * 3}
-    )
-    assert pages.extract(batch, 1, {})["payload"].to_pylist() == ["A", "B", "A"]
+    extraction = pages.Extraction(1)
+    assert [extraction.apply(Document(0, page, extractor="roots")).payload for page in "aba"] == [b"A", b"B", b"A"]
     assert asked == [b"a", b"b"]
 
 

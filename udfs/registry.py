@@ -76,7 +76,7 @@ BUILT_IN = (
         "STRUCT(text TEXT, found TEXT[], emails INTEGER, users INTEGER, ip_addresses INTEGER, keys INTEGER)",
         f"1-{_UNICODE}",
     ),
-    _lazy("web.signals", "quality_signals", "TEXT; TEXT; TEXT; BIGINT", f"STRUCT({_QUALITY})", f"1-{_UNICODE}"),
+    _lazy("web.signals", "quality_signals", "TEXT; TEXT; TEXT; BIGINT; BIGINT", f"STRUCT({_QUALITY})", f"1-{_UNICODE}"),
     _lazy("web.texts", "trimmed_lines", "TEXT", "STRUCT(text TEXT, is_repeat BOOLEAN)[]"),
     _lazy("web.texts", "repair_text", "TEXT", "TEXT"),
     _lazy("web.texts", "token_count", "TEXT; TEXT", "INTEGER"),

@@ -1,6 +1,7 @@
-"""The extractors, and the process that runs one: `python -m glothouse.ingest.extraction.extractors NAME SOCKET`."""
+"""The extractors, and the process that runs one. Its arguments are a name, a socket and a file."""
 
 import contextlib
+import os
 import resource
 import sys
 from collections.abc import Callable
@@ -25,14 +26,15 @@ def extractor(name: str) -> Callable[[str], str | None]:
     return roots.extract
 
 
-def serve(extract: Callable[[str], str | None], pipe: Connection) -> None:
+def serve(extract: Callable[[str], str | None], pipe: Connection, page_file: int) -> None:
+    """Pages come in a file, since a pipe would take each in many turns."""
     with contextlib.suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     pipe.send_bytes(b"ready")
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            page = pipe.recv_bytes()
+            page = os.pread(page_file, int(pipe.recv_bytes()), 0)
             try:
                 answer = TEXT + (extract(page.decode(errors="replace")) or "").encode(errors="replace")
             except Exception:
@@ -41,4 +43,4 @@ def serve(extract: Callable[[str], str | None], pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
-    serve(extractor(sys.argv[1]), Connection(int(sys.argv[2])))
+    serve(extractor(sys.argv[1]), Connection(int(sys.argv[2])), int(sys.argv[3]))

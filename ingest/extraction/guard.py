@@ -3,6 +3,7 @@
 import functools
 import subprocess
 import sys
+import tempfile
 from multiprocessing.connection import Connection, Pipe
 
 from glothouse.ingest.events import InputError
@@ -12,13 +13,17 @@ from glothouse.ingest.extraction import extractors
 class Guard:
     def __init__(self, *command: str) -> None:
         self._command = command
+        self._page = tempfile.TemporaryFile()  # noqa: SIM115 - open for as long as the process
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
 
     def extract(self, page: bytes, seconds: float) -> tuple[bytes, str | None]:
         """The text, or why there is none."""
         process, pipe = self._running = self._running or self._start()
+        self._page.seek(0)
+        self._page.write(page)
+        self._page.flush()
         try:
-            pipe.send_bytes(page)
+            pipe.send_bytes(b"%d" % len(page))
             answer = pipe.recv_bytes() if pipe.poll(seconds) else None
         except (EOFError, OSError):
             answer = extractors.FAILED
@@ -32,8 +37,9 @@ class Guard:
     def _start(self) -> tuple["subprocess.Popen[bytes]", Connection]:
         ours, theirs = Pipe()
         with theirs:
-            command = [sys.executable, "-P", "-W", "ignore", *self._command, str(theirs.fileno())]
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+            shared = theirs.fileno(), self._page.fileno()
+            command = [sys.executable, "-P", "-W", "ignore", *self._command, *map(str, shared)]
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=shared)
         try:
             ours.recv_bytes()
         except EOFError:

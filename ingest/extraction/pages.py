@@ -1,33 +1,34 @@
-"""Replace the HTML in a batch by its text."""
+"""Replace a page's HTML by its text."""
 
-import hashlib
 import html
 import re
 
-import pyarrow as pa
+from zlib_ng import zlib_ng
 
-from glothouse.ingest.events import is_too_large
+from glothouse.ingest.events import Document, is_too_large
 from glothouse.ingest.extraction.guard import guarded
-
-Known = dict[tuple[str, bytes], tuple[bytes, str | None]]
 
 _TITLE = re.compile(rb"(?i)<title(?:\s[^<>]{0,500})?>([^<]{0,2000})")
 
 
-def extract(batch: pa.RecordBatch, seconds: float, known: Known) -> pa.RecordBatch:
-    """`known` holds the results so far, so that identical pages are extracted once."""
-    columns = {name: batch[name].to_pylist() for name in ("payload", "title", "failure")}
-    for row, extractor in enumerate(batch["extractor"].to_pylist()):
-        if extractor:
-            page = columns["payload"][row].encode()
-            if (key := (extractor, hashlib.sha256(page).digest())) not in known:
-                text, failure = guarded(extractor).extract(page, seconds)
-                known[key] = (b"", "extraction_failed") if is_too_large(text) else (text, failure)
-            columns["payload"][row], columns["failure"][row] = known[key]
-            columns["title"][row] = columns["title"][row] or _title(page)
-    for name, values in columns.items():
-        batch = batch.set_column(batch.schema.get_field_index(name), name, pa.array(values, batch[name].type))
-    return batch
+class Extraction:
+    """Of one slice's pages. Identical ones are extracted once."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._known: dict[tuple[str, int, int], tuple[bytes, bytes, str | None]] = {}
+
+    def apply(self, document: Document) -> Document:
+        if not document.extractor:
+            return document
+        page = document.payload.encode() if isinstance(document.payload, str) else bytes(document.payload)
+        key = document.extractor, len(page), zlib_ng.crc32(page)
+        earlier, text, failure = self._known.get(key, (None, b"", None))
+        if earlier != page:
+            text, failure = guarded(document.extractor).extract(page, self._seconds)
+            text, failure = (b"", "extraction_failed") if is_too_large(text) else (text, failure)
+            self._known[key] = page, text, failure
+        return document._replace(payload=text, failure=failure, title=document.title or _title(page))
 
 
 def _title(page: bytes) -> str | None:

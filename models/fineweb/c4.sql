@@ -14,7 +14,9 @@ with split as (
                     <= {{ var('c4_longest_word') }}
                 )
             ),
-            lambda line: regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g')
+            lambda line: if(
+                contains(line.text, '['), regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g'), line.text
+            )
         ) as lines
     from {{ ref('likely') }}
 ),

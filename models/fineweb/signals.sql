@@ -8,7 +8,7 @@ with measured as materialized (
         {% if has_c4 %}
         lorem_ipsum_lines,
         curly_bracket_lines,
-        {{ web.signals_of('c4.text') }} as after_c4,
+        {{ web.signals_of('c4.text', 0) }} as after_c4,
         {% endif %}
         {{ web.signals_of('likely.text') }} as signals,
         {{ web.stop_words_in('likely.text') }} as unspaced_stop_words

@@ -26,6 +26,6 @@ list_transform(
 );
 
 -- Without white space at either end.
-create macro trim_spaces(text) as regexp_replace(text, '^[\s\v\pZ]+|[\s\v\pZ]+$', '', 'g');
+create macro trim_spaces(text) as regexp_replace(regexp_replace(text, '^[\s\v\pZ]+', ''), '[\s\v\pZ]+$', '');
 
 create macro is_blank(text) as not regexp_matches(text, '[^\s\v\pZ]');

@@ -22,7 +22,7 @@ def span_hash(sums: Array, inverses: Array, start: int, stop: int) -> uint64:
 def repeats(
     codes: Array, sums: Array, inverses: Array, start: int, stop: int, gap: int, seen: Tally
 ) -> tuple[int, int, int]:
-    """Pieces between runs of at least `gap` LFs: how many, how many repeat an earlier one, and those ones' characters."""
+    """Pieces between runs of at least `gap` LFs: all, those that repeat an earlier one, and their characters."""
     size, pieces, repeated, chars, at = tally.clear(seen, _count(codes, start, stop, _LF) + 1), 0, 0, 0, start
     while at <= stop:
         first = at

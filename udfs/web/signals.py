@@ -37,19 +37,36 @@ class _Scratch(NamedTuple):
 
 def _new_scratch(size: int) -> _Scratch:
     inverses = np.cumprod(np.concatenate([[uint64(1)], np.full(size - 1, _INVERSE, uint64)]))
-    numbers = [*np.empty((5, size), np.int32), np.empty(size, np.bool_), *np.empty((3, size), uint64)]
-    return _Scratch(*numbers, inverses=inverses, seen=tally.new_tally(size))  # type: ignore[misc]
+    codes, kinds, starts, stops, places = np.empty((5, size), np.int32)
+    sums, hashes, ngrams = np.empty((3, size), uint64)
+    opens, seen = np.empty(size, np.bool_), tally.new_tally(size)
+    return _Scratch(codes, kinds, starts, stops, places, opens, sums, hashes, ngrams, inverses, seen)
 
 
 @with_settings
-def quality_signals(texts: pa.Array, language: str, stop_words: str, short_line_chars: int) -> pa.Array:
-    """Counts and shares, named as datatrove's reasons are. `stop_words` has a word on each line."""
+def quality_signals(
+    texts: pa.Array, language: str, stop_words: str, short_line_chars: int, longest_ngram: int
+) -> pa.Array:
+    """Counts and shares, named as datatrove's reasons are. `stop_words` has a word on each line.
+
+    N-grams go up to 10; those over `longest_ngram` are not counted, and give 0.
+    """
     data, offsets = string_buffers(texts)
     listed, bounds = string_buffers(pa.array(sorted(set(stop_words.split("\n")) - {""}), pa.string()))
     scratch = _new_scratch(max(np.diff(offsets).max(), bounds[-1]) + 2)
     hashes, results = np.empty(len(bounds) - 1, uint64), np.zeros((_FIRST_SHARE + len(QUALITY_SHARES), len(texts)))
     _hash_each(listed, bounds, classes.table(), scratch, hashes)
-    _measure(data, offsets, classes.table(), tokenizer.rules(language), hashes, short_line_chars, scratch, results)
+    _measure(
+        data,
+        offsets,
+        classes.table(),
+        tokenizer.rules(language),
+        hashes,
+        short_line_chars,
+        min(longest_ngram, 10),
+        scratch,
+        results,
+    )
     columns = [*results[:_FIRST_SHARE].astype(np.int32), *results[_FIRST_SHARE:]]
     return pa.StructArray.from_arrays(columns, [*QUALITY_COUNTS, *QUALITY_SHARES])
 
@@ -97,7 +114,7 @@ def _share(part: int, whole: int) -> float:
 @kernel
 def _measure(
     data: Array, offsets: Array, table: Array, rules: tokenizer.Rules, stop_words: Array, short_chars: int,
-    scratch: _Scratch, results: Array,
+    longest_ngram: int, scratch: _Scratch, results: Array,
 ) -> None:  # fmt: skip
     codes, kinds, sums, inverses, seen = scratch.codes, scratch.kinds, scratch.sums, scratch.inverses, scratch.seen
     for text in range(len(offsets) - 1):
@@ -125,7 +142,7 @@ def _measure(
             results[index, text] = count
         for index, share in enumerate(shares):
             results[_FIRST_SHARE + index, text] = share
-        for size in range(2, 11):
+        for size in range(2, longest_ngram + 1):
             if size < 5:
                 found = words.top_ngram_chars(scratch.hashes, scratch.places, tokens, size, scratch.ngrams, seen)
             else:

@@ -36,7 +36,7 @@ def trimmed_lines(texts: pa.Array) -> pa.Array:
 
 
 def repair_text(texts: pa.Array) -> pa.Array:
-    """ftfy's repairs of encoding, HTML entities and control characters, with quotes, widths and line ends left alone."""
+    """ftfy's repairs of encoding, HTML entities and control characters, but not of quotes, widths or line ends."""
     import ftfy
     import re2
 
@@ -73,7 +73,8 @@ def token_count(texts: pa.Array, tokenizer: str) -> pa.Array:
     """Tokens under a Hugging Face tokenizer, without special ones."""
     from glothouse.udfs.web.tokenizer_files import pin
 
-    encode, counts = _tokenizer(pin(tokenizer)).encode_batch_fast, []
+    encode = _tokenizer(pin(tokenizer)).encode_batch_fast
+    counts: list[int] = []
     for start in range(0, len(texts), 64):
         counts += map(len, encode(texts[start : start + 64].to_pylist(), add_special_tokens=False))
     return pa.array(counts, pa.int32())

@@ -4,6 +4,7 @@ Like spaCy, it takes marks off both ends of each stretch between spaces, and the
 """
 
 import functools
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ from glothouse.udfs.web.classes import (
 ENGLISH, ELIDING, OTHER = 0, 1, 2
 _ABBREVIATIONS = {
     "": "Dr. Mr. Jr. Inc. Ltd. Gen. Gov. Rep. Rev. Sen. Ph.D. e.g. E.g. i.e. I.e. p.m. vs. :) :( ;) :-) :D <3",
-    "en": "Mrs. Ms. Prof. St. Mt. Co. co. Corp. Bros. a.m. Jan. Feb. Mar. Apr. Jun. Jul. Aug. Sep. Sept. Oct. Nov. Dec.",
+    "en": "Mrs. Ms. Prof. St. Mt. Co. co. Corp. Bros. a.m. "
+    "Jan. Feb. Mar. Apr. Jun. Jul. Aug. Sep. Sept. Oct. Nov. Dec.",
     "pt": "Art. art. Av. av. Cia. Sr. Sra. sr. sra. dr. dom. ed. eng. etc. pag. pág. tel.",
 }
 _UNITS = "km m cm mm nm ha in ft yd kg g mg t lb oz mph hPa mb MB kb KB gb GB tb TB T G M K % +"
@@ -52,7 +54,7 @@ def _key(text: str) -> int:
 def rules(language: str) -> Rules:
     is_english = language == "en"
     lists = (
-        f"{_ABBREVIATIONS['']} {_ABBREVIATIONS.get(language, '')} {' '.join(f'{chr(code)}.' for code in range(97, 123))}",
+        " ".join([_ABBREVIATIONS[""], _ABBREVIATIONS.get(language, ""), *(f"{one}." for one in ascii_lowercase)]),
         _UNITS + " am pm" * is_english,
         "'s 'S " + _CONTRACTIONS * is_english,
     )
