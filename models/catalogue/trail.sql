@@ -1,7 +1,8 @@
 -- One row per document and step that it enters: its text before and after. `after` is null if the step drops it.
 {{ config(scope='shard', materialized='view') }}
 
-select null::bigint as doc_id, '' as collection, 0 as step_no, '' as step, 0 as bytes_in, 0 as bytes_out, '' as before, '' as after
+select null::bigint as doc_id, '' as collection, 0 as step_no, '' as step, 0 as bytes_in, 0 as bytes_out, '' as before,
+    '' as after
 where false
 {% call(chain, number, name, source, prefix, is_last) catalogue.each_step() %}
 union all

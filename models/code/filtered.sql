@@ -23,11 +23,13 @@ select
         end,
         case when token_deviation <= {{ var('min_token_deviation') }} then 'token_deviation' end,
         case
-            when alphabetic_share <= {{ var('min_alphabetic_share') }} or alphabetic_share >= {{ var('max_alphabetic_share') }}
+            when alphabetic_share <= {{ var('min_alphabetic_share') }}
+                or alphabetic_share >= {{ var('max_alphabetic_share') }}
                 then 'alphabetic_share'
         end,
         {% if var('licenses') %}
-        case when not list_contains(list_transform({{ var('licenses') }}, lambda one: lower(one)), coalesce(license, '')) then 'license' end
+        case when not list_contains(list_transform({{ var('licenses') }}, lambda one: lower(one)),
+            coalesce(license, '')) then 'license' end
         {% else %}
         case when {{ not_run('license', 'no licences are listed (code.licenses)') }} then 'license' end
         {% endif %}

@@ -5,6 +5,7 @@ select
     source.*,
     verdicts.cluster_size,  -- itself and its duplicates
     rehydration_weight(verdicts.cluster_size) as weight  -- how often `export --rehydrate` writes it
-from (select {{ sources.passed_on(['cluster_size', 'weight']) }} from {{ sources.with_language(var('source')) }}) as source
+from (select {{ sources.passed_on(['cluster_size', 'weight']) }} from {{ sources.with_language(var('source')) }})
+    as source
 inner join {{ ref('verdicts') }} as verdicts on source.doc_id = verdicts.doc_id
 where verdicts.kept

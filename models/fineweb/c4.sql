@@ -15,7 +15,8 @@ with split as (
                 )
             ),
             lambda line: if(
-                contains(line.text, '['), regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g'), line.text
+                contains(line.text, '['), regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g'),
+                    line.text
             )
         ) as lines
     from {{ ref('likely') }}

@@ -1,6 +1,7 @@
 -- One row per collection, and null for all, and stage: what is left after it. Tokens are known once filtering is done.
 {% set early = ['read', 'url', 'extraction', 'post_scraping', 'language'] %}
-{% set filtering = ['near_duplicate'] + var('filters') if var('deduplicate_first') else var('filters') + ['near_duplicate'] %}
+{% set filtering = ['near_duplicate'] + var('filters') if var('deduplicate_first')
+    else var('filters') + ['near_duplicate'] %}
 {% set stages = early + filtering + ['low_quality'] + (['cross_duplicate'] if var('across_collections') else []) %}
 
 with fates as (
@@ -26,7 +27,8 @@ remaining as (
         stage_no,
         stage,
         sum(if(dropped_at > stage_no, documents, 0)) as documents,
-        if(stage_no >= {{ stages.index(var('filters')[-1]) + 1 }}, sum(if(dropped_at > stage_no, tokens, 0)), null) as tokens
+        if(stage_no >= {{ stages.index(var('filters')[-1]) + 1 }}, sum(if(dropped_at > stage_no, tokens, 0)), null)
+            as tokens
     from fates
     cross join stages
     group by stage_no, stage, rollup (collection)

@@ -12,7 +12,8 @@ with scored as materialized (
         {% if var('quality_model') %}
         predict_language(text, {{ fasttext_model(var('quality_model')) }}) as quality
         {% else %}
-        { label: {{ not_run('low_quality', 'no classifier was given (quality_model)') }}::varchar, probability: null::float } as quality
+        { label: {{ not_run('low_quality', 'no classifier was given (quality_model)') }}::varchar,
+            probability: null::float } as quality
         {% endif %}
     from {{ ref('redacted') }}
 )

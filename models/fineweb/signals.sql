@@ -23,7 +23,8 @@ select
     curly_bracket_lines,
     {% endif %}
     signals.* replace (
-        {% for name in ['sentences', 'line_punct_ratio', 'short_line_ratio', 'char_dup_ratio', 'list_ratio'] if has_c4 %}
+        {% for name in ['sentences', 'line_punct_ratio', 'short_line_ratio', 'char_dup_ratio', 'list_ratio']
+            if has_c4 %}
         after_c4.{{ name }} as {{ name }},
         {% endfor %}
         greatest(signals.stop_words, unspaced_stop_words) as stop_words

@@ -10,7 +10,8 @@ with parsed as materialized (
 lists as (
     select
         {% for name in ['banned_words', 'soft_banned_words', 'banned_subwords'] %}
-        list_filter(list_transform({{ words_file(var(name), name) }}::varchar[], lambda one: squashed(one)), lambda one: one != '') as {{ name }},
+        list_filter(list_transform({{ words_file(var(name), name) }}::varchar[], lambda one: squashed(one)),
+            lambda one: one != '') as {{ name }},
         {% endfor %}
         'a single row' as note
 )
@@ -24,16 +25,20 @@ select
         {% if listed %}
         case
             when not is_blocklisted(parts, {{ listed }}) then null
-            when list_bool_or(list_transform(host_and_parents(parts.host)[-1:], lambda one: is_listed(one, {{ listed }}))) then 'domain'
-            when list_bool_or(list_transform(host_and_parents(parts.host), lambda one: is_listed(one, {{ listed }}))) then 'subdomain'
+            when list_bool_or(list_transform(host_and_parents(parts.host)[-1:],
+                lambda one: is_listed(one, {{ listed }}))) then 'domain'
+            when list_bool_or(list_transform(host_and_parents(parts.host), lambda one: is_listed(one, {{ listed }})))
+                then 'subdomain'
             else 'url'
         end,
         {% else %}
         case when {{ not_run('blocklist', 'no blocklist was given (--blocklist)') }} then 'domain' end,
         {% endif %}
         case when list_has_any(words, banned_words) then 'hard_blacklisted' end,
-        case when len(list_intersect(words, soft_banned_words)) >= {{ var('min_soft_words') }} then 'soft_blacklisted' end,
-        case when list_bool_or(list_transform(banned_subwords, lambda one: contains(squashed(url), one))) then 'blacklisted_subword' end
+        case when len(list_intersect(words, soft_banned_words)) >= {{ var('min_soft_words') }}
+            then 'soft_blacklisted' end,
+        case when list_bool_or(list_transform(banned_subwords, lambda one: contains(squashed(url), one)))
+            then 'blacklisted_subword' end
     ]) as reasons
 from parsed
 cross join lists

@@ -5,7 +5,8 @@ with judged as (
     select
         doc_id,
         compact([case when near.duplicate_of is not null then 'near_duplicate' end]) as as_duplicate,
-        {{ sql('as_duplicate || filtered.reasons' if var('deduplicate_first') else 'filtered.reasons || as_duplicate') }} || compact([
+        {{ sql('as_duplicate || filtered.reasons' if var('deduplicate_first')
+            else 'filtered.reasons || as_duplicate') }} || compact([
             case when tiers.tier = 'low' then 'low_quality' end,
             case when across.duplicate_of is not null then 'cross_duplicate' end
         ]) as reasons,

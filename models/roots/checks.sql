@@ -5,7 +5,8 @@ with bounded as (
     select signals.*, cutoffs.* exclude (language)
     from {{ ref('signals') }} as signals
     inner join {{ ref('cutoffs') }} as cutoffs
-        on cutoffs.language = if(signals.language in (select language from {{ ref('cutoffs') }}), signals.language, 'default')
+        on cutoffs.language = if(signals.language in (select language from {{ ref('cutoffs') }}), signals.language,
+            'default')
 )
 
 select

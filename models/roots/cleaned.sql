@@ -21,4 +21,5 @@ select
     clean_text(text, parameters.longest_word) as text
 from named
 inner join {{ ref('parameters') }} as parameters
-    on parameters.language = if(named.language in (select language from {{ ref('parameters') }}), named.language, 'default')
+    on parameters.language = if(named.language in (select language from {{ ref('parameters') }}), named.language,
+        'default')

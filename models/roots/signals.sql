@@ -10,7 +10,8 @@ with split as (
         char_ngram,
         word_ngram,
         splitting,
-        {% if models %}if(cleaned.language = 'zh', sentence_pieces(text, 'zh', {{ models }}), null){% else %}null{% endif %} as pieces
+        {% if models %}if(cleaned.language = 'zh', sentence_pieces(text, 'zh', {{ models }}),
+            null){% else %}null{% endif %} as pieces
     from {{ ref('cleaned') }} as cleaned
     inner join {{ ref('parameters') }} as parameters on cleaned.parameters = parameters.language
 ),
@@ -22,7 +23,8 @@ measured as materialized (
         strlen(text) as bytes,
         character_signals(text, char_ngram) as by_character,
         word_signals(
-            coalesce(pieces, text), language, if(pieces is null, splitting, 'pairs'), word_ngram, {{ closed_class }}, {{ flagged }}
+            coalesce(pieces, text), language, if(pieces is null, splitting, 'pairs'), word_ngram, {{ closed_class }},
+                {{ flagged }}
         ) as by_word,
         predict_language(lower(text), {{ fasttext_model(var('lid_model')) }}) as prediction,
         {% if models %}perplexity(text, language, {{ models }}){% else %}null::double{% endif %} as perplexity
@@ -41,6 +43,7 @@ select
     by_word.closed_class,
     by_word.flagged as flagged_words,
     -- 0 if the model says another language. A multilingual document has none to be in.
-    case when language != 'multi' then if(prediction.language = language, prediction.probability, 0) end::double as language_score,
+    case when language != 'multi' then if(prediction.language = language, prediction.probability, 0) end::double
+        as language_score,
     perplexity
 from measured

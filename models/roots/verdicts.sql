@@ -25,7 +25,8 @@ with judged as (
 listed as (
     select * replace (
         reasons || compact([
-            case when duplicate_of is not null then 'near_duplicate' when is_cut_away then 'only_repeated_substrings' end
+            case when duplicate_of is not null then 'near_duplicate' when is_cut_away
+                then 'only_repeated_substrings' end
         ]) as reasons
     )
     from judged

@@ -3,7 +3,8 @@ create macro without_lines_containing(text, parts) as
 array_to_string(
     list_filter(
         string_split(text, chr(10)),
-        lambda line: not regexp_matches(line, array_to_string(list_transform(parts, lambda one: regexp_escape(one)), '|'))
+        lambda line: not regexp_matches(line, array_to_string(list_transform(parts, lambda one: regexp_escape(one)),
+            '|'))
     ),
     chr(10)
 );

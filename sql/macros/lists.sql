@@ -9,4 +9,5 @@ create macro failed_rules(checks) as
 list_transform(list_filter(checks, lambda one: one.value < one.low or one.value > one.high), lambda one: one.rule);
 
 create macro rules_not_run(checks) as
-list_transform(list_filter(checks, lambda one: one.value is null or coalesce(one.low, one.high) is null), lambda one: one.rule);
+list_transform(list_filter(checks, lambda one: one.value is null or coalesce(one.low, one.high) is null),
+    lambda one: one.rule);

@@ -6,7 +6,8 @@ create macro unless_personal(value, found) as
 if(
     regexp_matches(lower(value), '[^/\s](@|%40)[^/\s]+(\.|%2e)')
     or list_bool_or(
-        list_transform(found, lambda one: contains(lower(coalesce(try(url_decode(value)), value)), lower(ltrim(one, '@'))))
+        list_transform(found, lambda one: contains(lower(coalesce(try(url_decode(value)), value)),
+            lower(ltrim(one, '@'))))
     ),
     null,
     value

@@ -1,6 +1,7 @@
 -- Whether a parsed URL's host ends in .br, or a whole segment of its path says Brazil.
 create macro is_brazilian(parts) as
-coalesce(suffix(parts.host, '.br') or list_has_any(string_split(lower(parts.path), '/'), ['br', 'pt-br', 'pt_br']), false);
+coalesce(suffix(parts.host, '.br') or list_has_any(string_split(lower(parts.path), '/'), ['br', 'pt-br', 'pt_br']),
+    false);
 
 -- Only ASCII letters and digits, in lower case.
 create macro squashed(text) as lower(regexp_replace(text, '[^a-zA-Z0-9]+', '', 'g'));
@@ -28,7 +29,8 @@ regexp_replace(
 -- The stage of the funnel that a reason belongs to.
 create macro stage_of(reason) as
 case
-    when reason in ('no_url', 'brazilian_url', 'domain', 'subdomain', 'url') or contains(reason, 'blacklisted') then 'url'
+    when reason in ('no_url', 'brazilian_url', 'domain', 'subdomain', 'url') or contains(reason, 'blacklisted')
+        then 'url'
     when reason in ('http_error', 'no_text', 'undecodable_body') or prefix(reason, 'extraction_') then 'extraction'
     when reason = 'empty' then 'post_scraping'
     when reason in ('language', 'variety', 'near_duplicate', 'cross_duplicate', 'low_quality') then reason

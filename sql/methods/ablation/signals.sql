@@ -3,7 +3,8 @@
 
 with variants as materialized (
     select doc_id, unnest(['none', 'short_lines', 'both']) as post_scraping, unnest([
-        text, post_scraped(text, {{ var('min_line_letters') }}, false), post_scraped(text, {{ var('min_line_letters') }}, true)
+        text, post_scraped(text, {{ var('min_line_letters') }}, false),
+            post_scraped(text, {{ var('min_line_letters') }}, true)
     ]) as text
     from {{ ref('extracted') }}
 ),
@@ -14,7 +15,8 @@ predicted as materialized (
 ),
 
 measured as materialized (
-    select doc_id, post_scraping, prediction, if(prediction.language = {{ var('language') }}, {{ web.signals_of('text') }}, null) as signals
+    select doc_id, post_scraping, prediction, if(prediction.language = {{ var('language') }},
+        {{ web.signals_of('text') }}, null) as signals
     from predicted
 )
 

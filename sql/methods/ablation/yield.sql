@@ -15,6 +15,7 @@ with counted as (
 select
     *,
     kept / nullif(sum(kept) filter (where post_scraping = 'none') over (), 0) - 1 as gain,  -- over no post-scraping
-    (select count(*) from {{ ref('rescued') }} as saved where post_scraping = 'both' or saved.rescued_by = post_scraping) as rescued
+    (select count(*) from {{ ref('rescued') }} as saved where post_scraping = 'both'
+        or saved.rescued_by = post_scraping) as rescued
 from counted
 order by list_position(['none', 'short_lines', 'both'], post_scraping)

@@ -17,7 +17,8 @@ leaving as materialized (
     {% if 'key' in step %}
     select doc_id, collection, text as before, if(duplicate_of is null, text, null) as after
     from entering
-    left join (from {{ ref(use('exact', 'keys', key=step.key, **common) ~ 'duplicates') }} where may_be_in_shard(doc_id)) using (doc_id)
+    left join (from {{ ref(use('exact', 'keys', key=step.key, **common) ~ 'duplicates') }}
+        where may_be_in_shard(doc_id)) using (doc_id)
     {% elif 'lines' in step %}
     select doc_id, collection, entering.text as before, coalesce(cut.text, entering.text) as after
     from entering
@@ -25,12 +26,16 @@ leaving as materialized (
     {% elif 'group' in step %}
     select doc_id, collection, entering.text as before, if(joined.doc_id is null, entering.text, joined.text) as after
     from entering
-    left join (from {{ ref(use('concatenation', 'groups', **dict(common, **step)) ~ 'texts') }} where may_be_in_shard(doc_id)) as joined using (doc_id)
+    left join (from {{ ref(use('concatenation', 'groups', **dict(common, **step)) ~ 'texts') }}
+        where may_be_in_shard(doc_id)) as joined using (doc_id)
     {% elif 'keep' in step %}
     select doc_id, collection, text as before, if({{ sql(step.keep) }}, text, null) as after from entering
     {% else %}
-    {% set lists = word_lists(var('closed_class_lists') or 'stopwordsiso', 'remove_references') if 'closed_class_of' in step.text %}
-    select doc_id, collection, text as before, coalesce({{ sql(step.text).replace('closed_class_of(', 'listed_share(language, ' ~ literal(lists or '') ~ ', ') }}, '') as after
+    {% set lists = word_lists(var('closed_class_lists') or 'stopwordsiso', 'remove_references')
+        if 'closed_class_of' in step.text %}
+    select doc_id, collection, text as before,
+        coalesce({{ sql(step.text).replace('closed_class_of(',
+            'listed_share(language, ' ~ literal(lists or '') ~ ', ') }}, '') as after
     from entering
     {% endif %}
 )
