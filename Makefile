@@ -38,12 +38,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@rm -rf .cache/typed && mkdir -p .cache/typed/glothouse && cd .cache/typed/glothouse && \
-	ln -s ../../../warehouse/*.py $(addprefix ../../../,ingest models reports sql udfs) .
+	ln -s ../../../warehouse/*.py ../../../warehouse/explorer $(addprefix ../../../,ingest models reports sql udfs) .
 	MYPYPATH=.cache/typed $(BIN)/mypy --strict -p glothouse
 	$(BIN)/sqlfluff lint models sql warehouse/starter
 
 bench: .venv/installed-bench .cache/datatrove/installed $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb exploring),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

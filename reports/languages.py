@@ -25,4 +25,4 @@ def languages(connection: "DuckDBPyConnection", recipe: str) -> Report:
         [(name, tag, names.size(size), f"{documents:,}", f"{words:,}") for name, tag, documents, size, words in shown],
     )
     note = "Size is the documents' text in UTF-8, without metadata. Words are runs between white space."
-    return Report(f"Languages of {recipe}", data, table, [note, *recipes.notes(connection, recipe)])
+    return Report("Languages", data, table, [note, *recipes.notes(connection, recipe)], "bars language bytes")

@@ -17,7 +17,7 @@ class Parts:
 
     def __init__(self, folder: Path, suffix: str, limit: int) -> None:
         self.folder, self.documents = folder, 0
-        self._suffix, self._limit = suffix, limit
+        self.suffix, self._limit = suffix, limit
         self._count, self._size = 0, 0
         self._file: Any = None
         folder.mkdir()
@@ -42,9 +42,9 @@ class Parts:
             self._file.close()
         self._count, self._size = self._count + 1, 0
         path = self.folder / str(self._count)
-        if self._suffix == ".parquet":
+        if self.suffix == ".parquet":
             self._file = pq.ParquetWriter(path, schema, compression="zstd")
-        elif self._suffix.endswith(".gz"):
+        elif self.suffix.endswith(".gz"):
             raw = path.open("wb")
             self._file = gzip_ng.GzipFile("", "wb", 3, raw, mtime=0)  # no name or time: equal data, equal bytes
             self._file.myfileobj = raw  # so that it closes with the stream
@@ -52,7 +52,7 @@ class Parts:
             self._file = path.open("wb")
 
     def _append(self, table: pa.Table) -> None:
-        if self._suffix == ".parquet":
+        if self.suffix == ".parquet":
             self._file.write_table(table)
             return
         for lines in table.column(0).chunks:
@@ -64,7 +64,7 @@ class Parts:
         self._file.close()
         listing = []
         for number in range(1, self._count + 1):
-            name = (only_name if self._count == 1 else numbered_name.format(number)) + self._suffix
+            name = (only_name if self._count == 1 else numbered_name.format(number)) + self.suffix
             with (self.folder / str(number)).rename(self.folder / name).open("rb") as file:
                 listing.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n")
         (self.folder / CHECKSUMS).write_text("".join(listing))

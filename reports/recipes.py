@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from glothouse.reports.errors import ReportError
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 
 def having(connection: "DuckDBPyConnection", table: str) -> list[str]:
@@ -33,3 +33,18 @@ def notes(connection: "DuckDBPyConnection", recipe: str) -> list[str]:
         where recipe in (select unnest(built_on) from meta.recipes where recipe = ?)"""
     rows = connection.execute(query, [recipe]).fetchall()
     return [f"Not run: {owner}'s rule {rule}, as {cause}." for owner, rule, cause in rows]
+
+
+def columns(connection: "DuckDBPyConnection", recipe: str) -> set[str]:
+    """The recipe's tables, as `table`, and their columns, as `table.column`."""
+    query = "select table_name, column_name from duckdb_columns() where schema_name = ?"
+    return {name for row in connection.execute(query, [recipe]).fetchall() for name in (row[0], ".".join(row))}
+
+
+def settings(connection: "DuckDBPyConnection", names: list[str]) -> "DuckDBPyRelation":
+    """Of these recipes and those under them. Where the maker keeps files is no business of a reader's."""
+    return connection.sql(
+        r"""select name, regexp_replace(value, '(^|'')/[^'']*/', '\1', 'g') as value from meta.variables
+        where split_part(name, '.', 1) in (select unnest(built_on) from meta.recipes where list_contains(?, recipe))""",
+        params=[names],
+    )

@@ -38,8 +38,8 @@ def staged(target: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def write(tables: Iterable[pa.Table], folder: Path, form: str, part_bytes: int) -> dict[str, int]:
-    """`tables` have what `formats.columns` selects. Returns the documents written, by language."""
+def write(tables: Iterable[pa.Table], folder: Path, form: str, part_bytes: int) -> dict[str, Parts]:
+    """`tables` have what `formats.columns` selects. Returns what was written, by language."""
     with contextlib.suppress(ValueError, OSError):  # a file stays open for each of maybe 2,000 languages
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most if 0 < most < 10_000 else 10_000, most))
@@ -73,7 +73,7 @@ def write(tables: Iterable[pa.Table], folder: Path, form: str, part_bytes: int) 
         flush()
         flush()  # waits for the last writes
         list(threads.map(close, writers.values()))
-    return {language: parts.documents for language, parts in sorted(writers.items())}
+    return dict(sorted(writers.items()))
 
 
 def _by_language(table: pa.Table) -> Iterator[tuple[str, pa.Table]]:

@@ -1,6 +1,5 @@
 """A report: raw rows for programs, and a table with notes for people."""
 
-import html
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,21 +14,19 @@ class Report(NamedTuple):
     data: "DuckDBPyRelation"
     shown: tables.Table
     notes: Sequence[str]
+    chart: str = ""  # its kind, then its columns
 
 
 def render(report: Report, form: str) -> Iterator[str]:
     if form in tables.FOR_PROGRAMS:
         yield from tables.render(report.data, form)
         return
-    if form == "html":
-        yield f'<!doctype html>\n<meta charset="utf-8">\n<title>{html.escape(report.title)}</title>\n'
     yield from tables.render_table(report.shown, form)
     for note in report.notes:
         yield {
             "table": f"\n{escapes.terminal(note)}",
             "markdown": f"\n{escapes.markdown(note)}\n",
             "latex": f"\n{escapes.latex(note)}\n",
-            "html": f"<p>{html.escape(note)}</p>\n",
         }[form]
     if form == "table" and report.notes:
         yield "\n"

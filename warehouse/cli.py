@@ -67,12 +67,14 @@ def parser() -> argparse.ArgumentParser:
     add("--base-url", metavar="URL", help="where the files in a listing or an index are (default Common Crawl)")
     add("--limit", type=int, metavar="N", help="take the first N files of each listing, folder or glob")
 
-    add = command("sql", "run a query", reads=True).add_argument
-    add("query", metavar="QUERY", help="SQL, or - to read it from standard input")
+    add = command("sql", "run a query, or open a shell", reads=True).add_argument
+    add("query", nargs="?", metavar="QUERY", help="(default a shell, or what is piped in)")
     add("--format", choices=tables.FORMATS, default="table")
 
     add = command("report", "print one of the papers' tables", reads=True).add_argument
-    add("name", metavar="NAME", help="languages")
+    add("name", metavar="NAME", help="languages, all, or another of those in docs/exploring.md")
+    add("--set", action="append", default=[], type=_assignment, metavar="KEY=VALUE", help="a setting of that report")
+    add("--against", metavar="VERSION", help="the version that the report `sizes` compares with")
     add("--recipe", metavar="R", help="(default the first one selected)")
     add("--format", choices=tables.FORMATS, help="(default by the ending of PATH, else table)")
     add("-o", "--output", metavar="PATH", help="write to this file")
@@ -84,6 +86,12 @@ def parser() -> argparse.ArgumentParser:
     add("--where", metavar="SQL", help="a condition on the columns of RECIPE.documents")
     add("--rehydrate", action="store_true", help="write each document as often as its weight says")
     add("--part-size", default="1GB", metavar="SIZE", help="the most in one file, uncompressed (default 1GB)")
+
+    add = command("explain", "show a document's way through each recipe", reads=True).add_argument
+    add("document", metavar="URL_OR_ID")
+
+    add = command("explore", "serve a local page for trying cutoffs", reads=True).add_argument
+    add("--port", type=int, default=0, metavar="N", help="on 127.0.0.1 (default any that is free)")
 
     command("status", "show versions, settings, sizes, times and what is stale", reads=True)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from glothouse.errors import unknown
+from glothouse import sqltext
 from glothouse.reports import escapes, names, tables
 from glothouse.store import Store
 
@@ -57,29 +57,61 @@ def build(options: Namespace) -> int:
 
 
 def sql(options: Namespace) -> None:
-    query = sys.stdin.read() if options.query == "-" else options.query
     with _reading(options) as connection:
-        if (result := connection.sql(query)) is not None:
-            widest = max(shutil.get_terminal_size().columns // len(result.columns) * 2 - 2, 40)
-            _print(tables.render(result, options.format, widest if sys.stdout.isatty() else None))
+
+        def show(query: str) -> None:
+            if (result := connection.sql(query)) is not None:
+                widest = max(shutil.get_terminal_size().columns // len(result.columns) * 2 - 2, 40)
+                _print(tables.render(result, options.format, widest if sys.stdout.isatty() else None))
+
+        if options.query is None and sys.stdin.isatty():
+            from glothouse import shell
+
+            shell.run(connection, show)
+        else:
+            for statement in sqltext.statements(sys.stdin.read() if options.query in (None, "-") else options.query):
+                show(statement)
 
 
 def report(options: Namespace) -> None:
-    from glothouse.reports import languages, recipes, report
+    from glothouse import connection, engine, reporting
+    from glothouse.reports import recipes
 
-    reports = {"languages": languages.languages}
-    if options.name not in reports:
-        raise unknown("report", options.name, reports)
     form = options.format or _FORMAT_BY_ENDING.get(Path(options.output or "").suffix.lower(), "table")
-    with _reading(options) as connection:
-        recipe = recipes.choose(connection, options.recipe)
-        pieces = list(report.render(reports[options.name](connection, recipe), form))
+    reporting.check(options.name, form, dict(options.set))
+    engine.skip_pandas()
+    store = Store(options.warehouse)
+    with _reading(options) as opened:
+        if options.name in ("all", "energy"):
+            reporting.add_timings(opened, store, store.manifest(opened.sql("from meta.version").fetchall()[0][0]))
+        other = connection.connect(options.warehouse, options.against) if options.against else None
+        pieces = list(reporting.render(opened, options.name, options.recipe, form, dict(options.set), other))
         if form in tables.FOR_PROGRAMS:
-            _say(recipes.notes(connection, recipe))
+            _say(recipes.notes(opened, recipes.choose(opened, options.recipe)))
     if options.output:
         Path(options.output).write_text("".join(pieces), encoding="utf-8")
     else:
         _print(pieces)
+
+
+def explain(options: Namespace) -> None:
+    from glothouse import engine
+    from glothouse.reports import explanation
+
+    engine.skip_pandas()
+    with _reading(options) as connection:
+        _print(list(explanation.explain(connection, options.document)))
+
+
+def explore(options: Namespace) -> None:
+    from glothouse.explorer import answers, server
+
+    store = Store(options.warehouse)
+    with server.Explorer(answers.Answers(store, store.manifest(options.at)), options.port) as explorer:
+        print(explorer.address, flush=True)
+        _say(["Open that address in a browser. Ctrl-C stops."])
+        with contextlib.suppress(KeyboardInterrupt):
+            explorer.serve_forever()
 
 
 def export(options: Namespace) -> None:

@@ -41,7 +41,21 @@ def open_version(store: Store, manifest: Manifest) -> "DuckDBPyConnection":
     connection = engine.new_connection([*project.udfs.values(), version], project.macros, temp_directory=str(spill))
     connection.execute("set enable_progress_bar = false;" + ";".join(catalog.statements(manifest, str(store.root))))
     _add_default_model(connection, manifest)
+    _describe_columns(connection, manifest)
     return connection
+
+
+def _describe_columns(connection: "DuckDBPyConnection", manifest: Manifest) -> None:
+    import duckdb
+
+    for name, model in manifest.models.items():
+        for column, text in model.column_descriptions.items():
+            with contextlib.suppress(
+                duckdb.CatalogException, duckdb.BinderException
+            ):  # it was a step's, not the result's
+                connection.execute(
+                    f"comment on column {sqltext.identifier(f'{name}.{column}')} is {sqltext.literal(text)}"
+                )
 
 
 def _add_default_model(connection: "DuckDBPyConnection", manifest: Manifest) -> None:

@@ -64,9 +64,11 @@ def export(
 
             files = store.inputs(manifest)
             with progress.bar("Exporting", sum(one.size for one in files if one.shards), show_progress) as advance:
-                counts = release.write(_tables(connection, files, query, advance), draft, form, part_bytes)
-            (draft / "README.md").write_text(card.card(connection, recipe, counts, where), encoding="utf-8")
-        return Exported(counts, recipes.notes(connection, recipe))
+                written = release.write(_tables(connection, files, query, advance), draft, form, part_bytes)
+            (draft / "README.md").write_text(card.card(connection, recipe, written, where), encoding="utf-8")
+        return Exported(
+            {language: parts.documents for language, parts in written.items()}, recipes.notes(connection, recipe)
+        )
 
 
 def _choose(connection: "DuckDBPyConnection", documents: str, where: str | None) -> None:

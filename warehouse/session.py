@@ -22,6 +22,7 @@ from glothouse.tasks import Context
 from glothouse.udfs import registry
 
 _PARQUET = "format parquet, compression zstd, compression_level 1"
+_ROW_GROUP_BYTES = 8 << 20  # a lookup of one document decodes this much
 _SHOWN_ROWS = 10
 
 
@@ -54,6 +55,7 @@ class Session:
         repeated = ["collection", "batch", "source_file", "media_type", "line_ends.list.element"]
         pq.write_table(
             table, draft, compression="zstd", compression_level=1, data_page_size=1 << 17, write_batch_size=4096,
+            row_group_size=max(_ROW_GROUP_BYTES * len(table) // max(table.nbytes, 1), 1),
             use_dictionary=repeated,
             write_statistics=["doc_id", "collection", "source_file"], store_schema=False,
         )  # fmt: skip

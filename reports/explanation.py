@@ -1,0 +1,80 @@
+"""One document's way through each recipe."""
+
+import difflib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from glothouse.reports import escapes, recipes, tables
+from glothouse.reports.errors import ReportError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_MOST_DOCUMENTS, _MOST_LINES = 5, 200
+# By the table that each needs, or table.column. $id is the document.
+_DETAILS = {
+    "checks": """select rule, round(value, 4) as value, round(low, 6) as at_least, high as at_most,
+        case when value < low or value > high then 'FAILS' when value is null or coalesce(low, high) is null
+            then 'not run' else 'passes' end as outcome
+        from (select unnest(checks, recursive := true) from {0}.checks where doc_id = $id)""",
+    "annotations": "select annotations from {0}.annotations where doc_id = $id",
+    "lines.probability": """select line_no, line_chars as chars,
+        if(line_no between first_line_no and last_line_no, '', 'cut') as trimming, language, probability, text
+        from (from raw.lines where doc_id = $id) left join {0}.spans using (doc_id)
+        left join (select doc_id, line_no, language, round(probability, 3) as probability from {0}.lines
+            where doc_id = $id) using (doc_id, line_no) order by line_no""",
+    "trail": "select step_no, step, bytes_in, bytes_out from {0}.trail where doc_id = $id order by step_no",
+    "pii": "select emails, users, ip_addresses, keys from {0}.pii where doc_id = $id",
+    "contamination_overlaps": "select * exclude (doc_id) from {0}.contamination_overlaps where doc_id = $id",
+    "verdicts.duplicate_of": """with related as (
+            select 'duplicate of' as relation, duplicate_of as doc_id from {0}.verdicts where doc_id = $id
+            union all (select 'stands for', doc_id from {0}.verdicts where duplicate_of = $id order by doc_id limit 20))
+        select relation, doc_id, url from related join raw.records using (doc_id) order by all""",
+}
+
+
+def explain(connection: "DuckDBPyConnection", wanted: str) -> Iterator[str]:
+    column, value = ("doc_id", int(wanted)) if wanted.isdecimal() and len(wanted) < 20 else ("url", wanted)
+    query = (
+        f"select doc_id, url, collection, source_file, source_offset from raw.records where {column} = ? order by all"
+    )
+    found = connection.execute(query, [value]).fetchall()
+    if not found:
+        raise ReportError(f"No document has the {column} {wanted}. Search with: select url from raw.documents where …")
+    for doc_id, url, collection, path, offset in found[:_MOST_DOCUMENTS]:
+        yield escapes.terminal(f"Document {doc_id}: {url}; collection {collection}; {path} at {offset:,}") + "\n"
+        for recipe in recipes.having(connection, "verdicts"):
+            yield from _in_recipe(connection, recipe, doc_id)
+        yield "\n"
+    if len(found) > _MOST_DOCUMENTS:
+        yield f"{len(found) - _MOST_DOCUMENTS:,} more documents have this URL.\n"
+
+
+def _in_recipe(connection: "DuckDBPyConnection", recipe: str, doc_id: int) -> Iterator[str]:
+    def query(sql: str) -> Any:
+        return connection.sql(sql.format(f'"{recipe}"').replace("$id", str(doc_id)))
+
+    [(reasons,)] = query("select reasons from {0}.verdicts where doc_id = $id").fetchall()
+    yield "\n" + escapes.terminal(f"── {recipe}: {'dropped for ' + ', '.join(reasons) if reasons else 'kept'}") + "\n"
+    present = recipes.columns(connection, recipe)
+    for needed, sql in _DETAILS.items():
+        if needed in present and len(lines := list(tables.render(query(sql).limit(_MOST_LINES), "table", 80))) > 2:
+            yield from ("\n", *lines)
+    if "documents" in present and "lines.probability" not in present:
+        texts = query(
+            "select read.text, own.text from raw.documents as read "
+            "join {0}.documents as own using (doc_id) where doc_id = $id"
+        )
+        for before, after in texts.fetchall():
+            changed = [
+                f"{sign} {escapes.terminal(line)[:200]}\n" for sign, line in line_changes(before, after) if sign != " "
+            ]
+            yield from ["\nChanged lines:\n", *changed[:_MOST_LINES]] if changed else ()
+
+
+def line_changes(before: str, after: str, most: int = 2000) -> Iterator[tuple[str, str]]:
+    """Each of the first lines, after `-` if it went, `+` if it came, or a space."""
+    old, new = before.splitlines()[:most], after.splitlines()[:most]
+    for kind, start, stop, new_start, new_stop in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        yield from ((" " if kind == "equal" else "-", line) for line in old[start:stop])
+        yield from (("+", line) for line in new[new_start:new_stop] if kind != "equal")

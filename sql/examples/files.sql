@@ -1,0 +1,4 @@
+-- What each input gave.
+select path, records, documents, skipped, problems
+from raw.files
+order by path

@@ -1,0 +1,6 @@
+-- What trimming cuts from the heads and tails of documents.
+select doc_id, line_no, text
+from raw.lines
+inner join oscar.spans using (doc_id)
+where line_no not between first_line_no and last_line_no
+limit 50

@@ -1,0 +1,1 @@
+"""A local page for trying cutoffs and reading what they drop."""

@@ -1,0 +1,146 @@
+"""What the explorer's page can ask. Each public method is a question; none writes to the warehouse."""
+
+from typing import Any
+
+from glothouse.connection import open_version
+from glothouse.errors import unknown
+from glothouse.explorer import trial
+from glothouse.manifest import Manifest
+from glothouse.reports import explanation, recipes
+from glothouse.sqltext import identifier
+from glothouse.store import Store
+
+_BINS, _SHOWN, _SHOWN_CHARS = 60, 4, 1200
+Rows = list[dict[str, Any]]
+
+
+class Answers:
+    def __init__(self, store: Store, manifest: Manifest) -> None:
+        self._store, self._manifest = store, manifest
+        self._connection = open_version(store, manifest)
+        self._recipes = [
+            name for name in recipes.having(self._connection, "verdicts") if f"{name}.documents" in manifest.models
+        ]
+        self._loaded: tuple[str, str, str] | None = None
+
+    def _rows(self, query: str, *values: object) -> Rows:
+        # Ids go as text: JavaScript's numbers would round them.
+        rows: Rows = self._connection.sql(query, params=values).to_arrow_table().to_pylist()
+        return [row | {"doc_id": str(row["doc_id"])} if "doc_id" in row else row for row in rows]
+
+    def _table(self, recipe: str, name: str) -> str:
+        if recipe not in self._recipes:
+            raise unknown("recipe", recipe, self._recipes)
+        return identifier(f"{recipe}.{name}")
+
+    def recipes(self) -> dict[str, Any]:
+        return {"version": self._manifest.version, "recipes": self._recipes}
+
+    def overview(self, recipe: str) -> dict[str, Any]:
+        checks, has_checks = self._table(recipe, "checks"), f"{recipe}.checks" in self._manifest.models
+        languages = f"select language from {checks} where language is not null group by 1 order by count(*) desc, 1"
+        rules = f"select unnest(checks).rule as rule from (from {checks} limit 1)"
+        reasons = f"""select reason, count(*) as documents from (
+            select unnest(if(kept, ['kept'], reasons)) as reason from {self._table(recipe, "verdicts")})
+            group by 1 order by 2 desc, 1"""
+        return {
+            "languages": [row["language"] for row in self._rows(languages)] if has_checks else [],
+            "rules": [row["rule"] for row in self._rows(rules)] if has_checks else [],
+            "reasons": self._rows(reasons),
+            "notes": recipes.notes(self._connection, recipe),
+        }
+
+    def _load(self, recipe: str, language: str, rule: str) -> None:
+        """One rule's values in memory, so that a slider needs no Parquet."""
+        if self._loaded != (recipe, language, rule):
+            self._connection.execute(
+                f"""create or replace temp table measured as
+                select doc_id, one.value, one.low, one.high from (
+                    select doc_id, list_filter(checks, lambda own: own.rule = $1)[1] as one
+                    from {self._table(recipe, "checks")} where $2 in ('', language)
+                ) where isfinite(one.value)""",
+                [rule, language],
+            )
+            self._loaded = recipe, language, rule
+
+    def histogram(self, recipe: str, language: str, rule: str) -> dict[str, Any]:
+        self._load(recipe, language, rule)
+        [facts] = self._rows("""select count(*) as documents, mode(low) as low, mode(high) as high,
+            least(min(value), mode(low)) as start, quantile_disc(value, 0.99) as stop from measured""")
+        if not facts["documents"]:
+            return facts
+        bound = facts["high"] if facts["low"] is None else facts["low"]
+        facts["stop"] = max(
+            facts["stop"], 1.1 * (bound or 0) if (bound or 0) < 10 * facts["stop"] else 0, facts["start"] + 0.01
+        )
+        bins = f"""select least(floor((value - $1) / ($2 - $1) * {_BINS}), {_BINS - 1})::int as bin,
+            count(*) as documents from measured group by 1"""
+        counts = {row["bin"]: row["documents"] for row in self._rows(bins, facts["start"], facts["stop"])}
+        return facts | {"bins": [counts.get(number, 0) for number in range(_BINS)]}
+
+    def dropped(self, recipe: str, language: str, rule: str, cutoff: float, is_minimum: bool) -> dict[str, Any]:
+        self._load(recipe, language, rule)
+        return self._rows(
+            f"select count(*) filter (value {'<' if is_minimum else '>'} ?) as dropped from measured", cutoff
+        )[0]
+
+    def neighbours(self, recipe: str, language: str, rule: str, cutoff: float, is_minimum: bool) -> dict[str, Rows]:
+        self._load(recipe, language, rule)
+        nearest = f"""select doc_id, value from measured where (value {"<" if is_minimum else ">"} $1) = $2
+            order by abs(value - $1), doc_id limit {_SHOWN}"""
+        return {side: self._with_text(self._rows(nearest, cutoff, side == "dropped")) for side in ("kept", "dropped")}
+
+    def browse(self, recipe: str, reason: str, page: int) -> Rows:
+        query = f"""select doc_id, reasons from {self._table(recipe, "verdicts")}
+            where list_contains(if(kept, ['kept'], reasons), ?) order by hash(doc_id) limit {2 * _SHOWN} offset ?"""
+        return self._with_text(self._rows(query, reason, 2 * _SHOWN * page))
+
+    def _with_text(self, rows: Rows) -> Rows:
+        query = f"""select url, left(array_to_string(lines[:200], chr(10)), {_SHOWN_CHARS}) as text
+            from raw.records where doc_id = """
+        return [row | self._rows(query + row["doc_id"])[0] for row in rows]
+
+    def changes(self, recipe: str, doc_id: str) -> Rows:
+        """Each cleaning step's lines; for a recipe without steps, those from the input to the kept text."""
+        where = f"where doc_id = {int(doc_id)}"
+        query = f"""select 'all steps' as step, read.text as before, own.text as after
+            from (from raw.documents {where}) as read
+            left join (from {self._table(recipe, "documents")} {where}) as own using (doc_id)"""
+        if f"{recipe}.trail" in self._manifest.models:
+            query = f"""select step, before, after from {self._table(recipe, "trail")} {where}
+                and after is distinct from before order by step_no"""
+        return [
+            {"step": row["step"], "lines": list(explanation.line_changes(row["before"], row["after"] or ""))}
+            for row in self._rows(query)
+        ]
+
+    def score(self, recipe: str, text: str) -> Rows:
+        self._table(recipe, "checks")
+        return trial.checks(open_version(self._store, self._manifest), self._manifest, recipe, text)
+
+    def setting(self, recipe: str, language: str, rule: str, cutoff: float, is_minimum: bool) -> dict[str, str]:
+        """The option that puts a cutoff in force."""
+        side = "min" if is_minimum else "max"
+        if f"{recipe}.cutoffs" in self._manifest.models:
+            table = f"language,{side}_{rule}\n{language or 'default'},{cutoff}"
+            return {"text": f"# Add to cutoffs.csv:\n{table}\n# glothouse build --var {recipe}.cutoffs=cutoffs.csv"}
+        variables = self._manifest.models[f"{recipe}.checks"].variables
+        name = f"{recipe}.{side}_{_SIGNALS.get(rule, rule)}"
+        value = round(cutoff) if isinstance(variables.get(name), int) else cutoff
+        return {
+            "text": f"glothouse build --var {name}={value}" if name in variables else "No variable sets this bound."
+        }
+
+
+# The rules whose variables are named for their signals.
+_SIGNALS = {
+    **dict.fromkeys(["gopher_short_doc", "gopher_long_doc"], "content_words"),
+    **dict.fromkeys(["gopher_below_avg_threshold", "gopher_above_avg_threshold"], "mean_word_length"),
+    "gopher_too_many_hashes": "hash_ratio",
+    "gopher_too_many_ellipsis": "ellipsis_ratio",
+    "gopher_too_many_bullets": "bullet_ratio",
+    "gopher_too_many_end_ellipsis": "end_ellipsis_ratio",
+    "gopher_below_alpha_threshold": "alphabetic_ratio",
+    "gopher_enough_stop_words": "stop_words",
+    "too_few_sentences": "sentences",
+}
