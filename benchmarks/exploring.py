@@ -17,7 +17,9 @@ def main() -> None:
             select 'https://site' || hash(doc_id) % 5000 || '.example/' || row_number() over () as url, text
             from raw.lines, range(20) where line_chars > 100 limit 1000000) to '{path}'""")
     glothouse.build(path, warehouse=warehouse, lid_model=COMPACT_MODEL)
-    [(url,)] = glothouse.connect(warehouse).sql("select url from oscar.documents order by hash(doc_id) limit 1").fetchall()
+    [(url,)] = (
+        glothouse.connect(warehouse).sql("select url from oscar.documents order by hash(doc_id) limit 1").fetchall()
+    )
     for name, limit, *arguments in (
         ("Table 2", 1, "report", "languages"),
         ("explain", 2, "explain", url),
@@ -37,7 +39,9 @@ def main() -> None:
         seconds = time.perf_counter() - started
         show(name, f"{seconds * 1000:.0f} ms", *((seconds < 0.3, "under 300 ms") if values else ()))
     for form in "oscar", "jsonl", "parquet":
-        seconds = measure.glothouse("export", "oscar", fixtures.fresh("release"), "--format", form, "-w", warehouse, cores=2).seconds
+        seconds = measure.glothouse(
+            "export", "oscar", fixtures.fresh("release"), "--format", form, "-w", warehouse, cores=2
+        ).seconds
         show(f"export as {form}", f"{seconds:.1f} s")
 
 

@@ -122,7 +122,10 @@ class Answers:
         """The option that puts a cutoff in force."""
         side = "min" if is_minimum else "max"
         if f"{recipe}.cutoffs" in self._manifest.models:
-            table = f"language,{side}_{rule}\n{language or 'default'},{cutoff}"
+            every = [row["language"] for row in self._rows(f"select language from {self._table(recipe, 'cutoffs')}")]
+            table = f"language,{side}_{rule}" + "".join(
+                f"\n{one},{cutoff}" for one in ([language] if language else every)
+            )
             return {"text": f"# Add to cutoffs.csv:\n{table}\n# glothouse build --var {recipe}.cutoffs=cutoffs.csv"}
         variables = self._manifest.models[f"{recipe}.checks"].variables
         name = f"{recipe}.{side}_{_SIGNALS.get(rule, rule)}"
