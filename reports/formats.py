@@ -1,6 +1,6 @@
 """What a document looks like in each release format, as SQL over `<recipe>.documents`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from glothouse.reports.errors import ReportError
 
@@ -34,8 +34,11 @@ _WITH_FIELDS = """map_concat(
 )"""
 
 
-def columns(form: str, recipe: str, available: Sequence[str], needs_weight: bool) -> str:
-    """The select list for a table aliased `_row`. It gives `_language`, and `_size` for cutting parts."""
+def columns(form: str, recipe: str, available: Mapping[str, str], needs_weight: bool) -> str:
+    """The select list for a table aliased `_row`, with columns of these types.
+
+    It gives `_language`, and `_size` for cutting parts.
+    """
     if needs_weight and "weight" not in available:
         raise ReportError(f"{recipe}.documents has no column weight to rehydrate by.")
     needed = _OSCAR_COLUMNS if form == "oscar" else ("doc_id", "language", "text")
@@ -44,7 +47,10 @@ def columns(form: str, recipe: str, available: Sequence[str], needs_weight: bool
         raise ReportError(f"The {form} format needs the columns {', '.join(missing)} in {recipe}.documents. {advice}")
     language = "coalesce(_row.language, 'und') as _language"
     if form == "parquet":
-        return f"_row.*, coalesce(strlen(_row.text), 0) as _size, {language}"
+        # Hugging Face's datasets reads neither maps nor Parquet's JSON type, so they go as JSON in a string.
+        odd = [f'"{name}"' for name, kind in available.items() if kind.startswith(("MAP(", "JSON"))]
+        replaced = f" replace ({', '.join(f'to_json(_row.{name})::varchar as {name}' for name in odd)})" if odd else ""
+        return f"_row.*{replaced}, coalesce(strlen(_row.text), 0) as _size, {language}"
     if form == "text":
         return (
             f"rtrim(_row.text, chr(10) || chr(13)) || chr(10) || chr(10) as _line, strlen(_line) as _size, {language}"

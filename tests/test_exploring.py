@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
@@ -157,6 +158,7 @@ def test_the_card_has_front_matter_and_checksums(sample, run):
         tag: [Path(f"out/{tag}/part-00001.parquet")]
         for tag in column("select language from oscar.language_sizes", sample)
     }
+    assert pq.read_schema(configs["fr"][0]).field("headers").type == "large_string"  # datasets reads no map
     subprocess.run(
         ["sha256sum", "--strict", "--quiet", "-c"], input=body.split("```\n")[1], text=True, cwd="out", check=True
     )

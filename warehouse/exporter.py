@@ -45,7 +45,8 @@ def export(
     with naming_damage(store, manifest):
         connection = open_version(store, manifest)
         documents = identifier(f"{recipes.choose(connection, recipe)}.documents")
-        columns = formats.columns(form, recipe, connection.sql(f"from {documents}").columns, rehydrate)
+        table = connection.sql(f"from {documents}")
+        columns = formats.columns(form, recipe, dict(zip(table.columns, map(str, table.types), strict=True)), rehydrate)
         copies = ", unnest(range(_row.weight)) as _copies" * rehydrate
         with release.staged(Path(folder).expanduser()) as draft:
             _choose(connection, documents, where)
