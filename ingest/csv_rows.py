@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from glothouse.ingest.events import MAX_DOCUMENT_BYTES, Notes, Options, Problem
 from glothouse.ingest.stream import Stream
 
 _DELIMITERS = ",;\t|"
+_OPENED, _QUOTED = re.compile(r'"(?:[^"]|"")*+'), re.compile(r'"(?:[^"]|"")*+"')
 _TITLE_LINES = 20  # a header may have so many lines above it
 
 
@@ -23,20 +25,19 @@ def read(stream: Stream, path: str, options: Options, notes: Notes) -> Iterator[
         return
     skipped, delimiter, header = _find_header(sample, path, options)
     dialect: dict[str, Any] = {"delimiter": delimiter, "strict": True, "skipinitialspace": _has_spaces(header)}
-    if delimiter == "\t" and not _is_quoted(sample[skipped:], dialect):
-        dialect["quoting"] = csv.QUOTE_NONE
     names = _distinct([name.strip() for name in header])
     problems: list[tuple[Problem, bool]] = []  # and whether a row was under way
     offsets: list[int] = []
 
     def lines() -> Iterator[str]:
-        for item in stream.lines():
+        for item, following in itertools.pairwise(itertools.chain(_lines(stream, notes), [None])):
             if isinstance(item, Problem):
                 problems.append((item, bool(offsets)))
-                continue
-            for line in item[1].splitlines(keepends=True):  # a lone CR ends a row too
+            elif item:
+                is_tsv_row = delimiter == "\t" and not offsets
                 offsets.append(item[0])
-                yield notes.decode(line)
+                after = None if following is None or isinstance(following, Problem) else following[1]
+                yield _requoted(item[1], after, len(names)) if is_tsv_row and '"' in item[1] else item[1]
 
     source = lines()
     deque(itertools.islice(source, skipped + 1), maxlen=0)
@@ -63,30 +64,50 @@ def read(stream: Stream, path: str, options: Options, notes: Notes) -> Iterator[
 
 
 def _find_header(sample: list[str], path: str, options: Options) -> tuple[int, str, list[str]]:
-    """The first line, and the delimiter, that give the column of text. Empty cells at its end are dropped."""
+    """The line, and the delimiter, that give the column of text. Lines above it are titles: they have fewer cells."""
     first: list[str] = []
     for number, line in enumerate(sample[:_TITLE_LINES]):
         is_single = not any(delimiter in line for delimiter in _DELIMITERS)
         in_order = sorted(_DELIMITERS, key=line.count, reverse=True)
         for delimiter in ("\t" if ".tsv" in path.lower() else ",",) if is_single else in_order:
-            header = next(csv.reader([line[:100_000].rstrip(f"\r\n{delimiter}")], delimiter=delimiter), [])
+            *above, header = (_cells(one, delimiter) for one in sample[: number + 1])
             first, row = first or header, dict.fromkeys(name.strip().strip('"') for name in header)
-            if rows.find(row, rows.text_names(options)) or ranges.columns(row):
+            is_named = rows.find(row, rows.text_names(options)) or ranges.columns(row)
+            if is_named and all(len(cells) < len(header) for cells in above):
                 return number, delimiter, [name.replace('"', "") for name in header]
     raise rows.no_column(path, rows.text_names(options), first)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Without the empty ones at its end. Excel's `sep=;` is none."""
+    content = "" if line.startswith("sep=") else line[:100_000].rstrip(f"\r\n{delimiter}")
+    return next(csv.reader([content], delimiter=delimiter), [])
 
 
 def _has_spaces(header: list[str]) -> bool:
     return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
 
 
-def _is_quoted(sample: list[str], dialect: dict[str, Any]) -> bool:
-    """Much TSV has no quoting, and then a text may open with a quotation mark of its own."""
-    try:
-        widths = {len(cells) for cells in csv.reader(sample, **dialect) if cells}
-    except csv.Error as error:
-        return "end of data" in str(error) and sum(map(len, sample)) > 200_000  # the sample ends inside a cell
-    return len(widths) <= 2
+def _lines(stream: Stream, notes: Notes) -> Iterator[tuple[int, str] | Problem]:
+    for item in stream.lines():
+        if isinstance(item, Problem):
+            yield item
+        else:  # a lone CR ends a row too
+            yield from ((item[0], notes.decode(line)) for line in item[1].splitlines(keepends=True))
+
+
+def _requoted(line: str, following: str | None, width: int) -> str:
+    """Much TSV has no quoting, and a text may then open with a quotation mark of its own.
+
+    In a line that is a whole row, such a mark is text, unless it opens a cell that goes on in a line that is no row.
+    """
+    cells = line.rstrip("\r\n").split("\t")
+    goes_on = following is not None and (width == 1 or following.count("\t") != width - 1)
+    if len(cells) != width or (goes_on and _OPENED.fullmatch(cells[-1])):
+        return line
+    is_text = [cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in cells]
+    escaped = ('"' + cell.replace('"', '""') + '"' if own else cell for cell, own in zip(cells, is_text, strict=True))
+    return "\t".join(escaped) + "\n"
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -33,6 +33,7 @@ class Options(NamedTuple):
     read_as: str | None = None
     encoding: str | None = None
     base_url: str | None = None
+    is_among_texts: bool = False  # most files of its folder are one document each
     name: str | None = None  # of a file that is one document: its path from the folder that was given
 
 
@@ -61,6 +62,7 @@ class Notes:
 
     def __init__(self) -> None:
         self.invalid_utf8 = 0  # lines or files
+        self.is_read_whole = False  # a table without a column of text, taken for a source file
 
     def decode(self, data: bytes | bytearray) -> str:
         try:

@@ -12,11 +12,12 @@ from glothouse.ingest.rows import Row
 from glothouse.ingest.stream import Stream
 
 _decode = msgspec.json.Decoder().decode
+LINES = re.compile(rb'(?m)^\{\s*"[^\n]*\}\s*\n\{')  # one object, and then another with no comma between
 _SPREAD_OVER_LINES = re.compile(rb"\s*(\[|\{\s*\n)")
 
 
 def read(stream: Stream, path: str, notes: Notes) -> Iterator[Row | Problem]:
-    if _SPREAD_OVER_LINES.match(stream.buffer):
+    if _SPREAD_OVER_LINES.match(stream.buffer) and not LINES.search(stream.buffer, 0, 1 << 16):
         yield from _whole(stream, path, notes)
         return
     for number, item in enumerate(stream.lines(), 1):

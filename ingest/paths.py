@@ -14,6 +14,7 @@ class Found(NamedTuple):
     path: str
     name: str  # from the folder that was given
     is_stray: bool = False  # a folder or glob brought it, and it is no data
+    is_among_texts: bool = False
 
 
 def expand(given: str, excluded: Path, base_url: str | None = None) -> list[Found]:
@@ -37,6 +38,9 @@ def expand(given: str, excluded: Path, base_url: str | None = None) -> list[Foun
     root = path if path.is_dir() else next(folder for folder in path.parents if not glob.has_magic(str(folder)))
     above = Path(full_path(root)).parent
     found = [Found(file, os.path.relpath(file, above), _is_stray(file)) for file in sorted(files)]
+    is_text = [kinds.kind(one.path) in (None, "html") for one in found if not one.is_stray]
+    if 2 * sum(is_text) >= len(is_text):
+        found = [one._replace(is_among_texts=kinds.kind(one.path) in ("json", "jsonl", "csv")) for one in found]
     return _required(found, f"The folder {given} holds no files" if path.is_dir() else f"No file matches {given}")
 
 

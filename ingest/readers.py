@@ -1,8 +1,8 @@
 """Choose a file's reader, by its content where that is certain and else by its name."""
 
 import codecs
+import contextlib
 import itertools
-import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -12,10 +12,23 @@ from glothouse.ingest.events import MAX_DOCUMENT_BYTES, Document, Event, InputEr
 from glothouse.ingest.stream import Stream
 
 _HEAD = 1 << 16
-_JSON_LINES = re.compile(rb'\s*\{\s*"[^\n]*\}\s*\n\s*\{')
 
 
 def read(file: BinaryIO, path: str, options: Options, notes: Notes) -> Iterator[Event]:
+    events, before = _read(file, path, options, notes), []
+    if options.is_among_texts:  # then a table or a JSON file with no text in it is a source file like the rest
+        with contextlib.suppress(rows.NoColumnError):
+            for event in events:
+                before.append(event)
+                if isinstance(event, Document):
+                    break
+        if not any(isinstance(event, Document) for event in before):
+            notes.is_read_whole = True
+            events, before = _read(file, path, options._replace(read_as="text"), notes), []
+    yield from itertools.chain(before, events)
+
+
+def _read(file: BinaryIO, path: str, options: Options, notes: Notes) -> Iterator[Event]:
     stream = Stream(compression.chunks(file, path))
     stream.need(_HEAD)
     head = bytes(stream.buffer[:_HEAD])
@@ -50,11 +63,8 @@ def _kind(head: bytes, path: str) -> str:
     if head.startswith(b"PAR1\x15"):
         return "parquet"
     named = kinds.kind(path)
-    if named == "json" or (not named and _JSON_LINES.match(head)):
-        # With no sign of rows of text, it is a source file like any other.
-        has_text = re.search(rb'(?i)"(text|content)"\s*:', head) or _JSON_LINES.match(head)
-        return "jsonl" if has_text or (len(head) == _HEAD and b"\n" not in head) else "text"
-    return named or "text"
+    is_json = named == "json" or (not named and json_rows.LINES.match(head))
+    return "jsonl" if is_json else named or "text"
 
 
 def _refuse_unless_utf8(head: bytes, path: str, kind: str) -> None:

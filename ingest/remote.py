@@ -74,7 +74,7 @@ class RemoteFile(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        data = retrying(self.url, lambda: self._read(len(buffer)), self._disconnect, self.tag is not None)
+        data = retrying(self.url, lambda: self._read(len(buffer)), self._disconnect, lambda: self.tag is not None)
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
@@ -135,7 +135,9 @@ class RemoteFile(io.RawIOBase):
                 source.close()
 
 
-def retrying(url: str, action: Callable[[], T], reset: Callable[[], None], had_contact: bool = False) -> T:
+def retrying(url: str, action: Callable[[], T], reset: Callable[[], None], had_contact: Callable[[], bool] = bool) -> T:
+    """A host that has never answered is probably misspelt, and gets few tries."""
+    has_answered = False
     for tries, delay in enumerate((*DELAYS, None), 1):
         try:
             return action()
@@ -149,7 +151,8 @@ def retrying(url: str, action: Callable[[], T], reset: Callable[[], None], had_c
             if isinstance(error, FileNotFoundError) or status in (404, 410, 416):
                 raise MissingError(f"There is nothing at {url}.") from error
             is_final = status not in (408, 429) and status < 500 if status else isinstance(error, PermissionError)
-            if delay is None or is_final or not (status or had_contact or tries < _TRIES_WITHOUT_CONTACT):
+            has_answered = has_answered or bool(status) or had_contact()
+            if delay is None or is_final or not (has_answered or tries < _TRIES_WITHOUT_CONTACT):
                 raise InputError(f"Cannot read {url} ({cause}). The next build resumes.") from error
             asked = (getattr(error, "headers", None) or {}).get("Retry-After", "")
             time.sleep(min(int(asked), 300) if asked.isdecimal() else delay)

@@ -18,6 +18,10 @@ _DATE = ("date", "timestamp", "created", "warc_headers.warc-date", "metadata.dat
 _GIVE_UP_AFTER = 1000  # rows, if none of them has the text
 
 
+class NoColumnError(InputError):
+    """The rows lack the column that is wanted."""
+
+
 def find(row: Mapping[str, Any], names: Iterable[str]) -> FieldPath | None:
     """The first of these fields that the row has, as the row spells it."""
     for name in names:
@@ -40,7 +44,7 @@ def text_names(options: Options) -> Sequence[str]:
 
 def no_column(path: str, names: Sequence[str], columns: Iterable[str], option: str = "--text-field") -> InputError:
     listed = ", ".join(column[:40] for column in list(columns)[:30]) or "none"
-    return InputError(
+    return NoColumnError(
         f"{path} has no column {' or '.join(names)} (it has: {listed}). Name the right one with {option}."
     )
 

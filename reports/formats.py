@@ -24,11 +24,23 @@ _OSCAR_RECORD = """{
     }
 }"""
 
-# A document's own fields stand where they stood in its input, and win over our columns of the same name.
+# A document's own fields stand where they stood in its input. Where one has the name of a column that we worked
+# out, ours gets the prefix `glothouse_`.
 _WITH_FIELDS = """map_concat(
-    map_from_entries(list_filter(
-        map_entries(to_json(_row)::map(varchar, json)),
-        lambda entry: entry.key != 'fields' and (entry.value is not null or entry.key in ('url', 'language'))
+    map_from_entries(list_transform(
+        list_filter(
+            map_entries(to_json(_row)::map(varchar, json)),
+            lambda entry: entry.key != 'fields' and (entry.value is not null or entry.key in ('url', 'language'))
+        ),
+        lambda entry: {
+            key: if(
+                entry.key not in ('url', 'language', 'title', 'date')
+                    and list_contains(json_keys(_row.fields), entry.key),
+                'glothouse_' || entry.key,
+                entry.key
+            ),
+            value: entry.value
+        }
     )),
     coalesce(_row.fields::map(varchar, json), map {})
 )"""

@@ -152,15 +152,24 @@ def test_contamination_names_the_item_the_document_and_the_words(run):
 
 
 def test_exports_keep_text_and_fields_and_can_rehydrate(run):
-    original = {"id": 2**70, "text": "a\r\n\0b\n", "language": "pt", "meta": {"tags": [1.5, None]}, "gone": None}
+    original = {
+        "id": 2**70,
+        "text": "a\r\n\0b\n",
+        "language": "pt",
+        "meta": {"tags": [1.5, None]},
+        "gone": None,
+        "weight": 0.5,
+    }
     write({"in.jsonl": f"{json.dumps(original)}\n" * 3})
-    dedup("in.jsonl")
+    write({"exam.txt": "nothing"})
+    dedup("in.jsonl", within="language", contamination_benchmarks="exam.txt")
     run("export", "dedup", "once")
-    [exported] = map(json.loads, Path("once/und/part-00001.jsonl").read_text().splitlines())
-    assert exported.items() >= (original | {"cluster_size": 3, "weight": 3}).items()
+    [exported] = map(json.loads, Path("once/pt/part-00001.jsonl").read_text().splitlines())
+    assert exported.items() >= (original | {"cluster_size": 3, "glothouse_weight": 3}).items()
+    assert str(Path.cwd()) not in Path("once/README.md").read_text()
     assert "in.jsonl" not in json.dumps(exported)
     run("export", "dedup", "again", "--rehydrate", "--format", "parquet")
-    assert pq.read_table("again/und/part-00001.parquet")["text"].to_pylist() == [original["text"]] * 3
+    assert pq.read_table("again/pt/part-00001.parquet")["text"].to_pylist() == [original["text"]] * 3
 
 
 def test_on_another_recipes_documents_it_keeps_that_recipes_reasons():

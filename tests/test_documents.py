@@ -65,6 +65,45 @@ def test_each_way_to_save_gives_the_clean_result(name, data):
     assert read(data, name) == CLEAN
 
 
+def test_a_quotation_mark_in_tsv_swallows_no_row():
+    texts = [
+        '"Hello there, he said',
+        "plain",
+        'and so goodbye"',
+        *["filler " * 9] * 20_000,
+        '"Yes," he said.',
+        '"Open only',
+        "last",
+    ]
+    data = "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)
+    assert [text for _, text, _ in read(data + '1\t"two\nlines"\n1\t"a ""b"""', "a.tsv")] == [
+        *texts,
+        "two\nlines",
+        'a "b"',
+    ]
+
+
+def test_a_json_array_with_another_field_and_json_lines_with_a_broken_start():
+    assert read(json.dumps([{"body": "a"}, {"body": "b"}], indent=1), "a.json", text_field="body") == [
+        (None, "a", {}),
+        (None, "b", {}),
+    ]
+    problem, *documents = read('[broken\n{"text": "a"}\n{"text": "b"}', "a.jsonl")
+    assert (problem.kind, documents) == ("bad_row", [(None, "a", {}), (None, "b", {})])
+
+
+def test_tables_in_a_source_folder_are_source(run):
+    files = {
+        "p/a.py": "x = 1",
+        "p/b.py": "y = 1",
+        "p/data.csv": "x,y\n1,2",
+        "p/package.json": '{\n"a": {"content": "b"}}',
+    }
+    write(files)
+    assert "data.csv has no column of text, so it is one" in run("build", "p", "--select", "raw").err
+    assert dict(rows("select fields->>'path', text from raw.documents")) == files
+
+
 def test_tsv_without_quoting():
     assert read('text\tlabel\n"Não", disse.\tpt\n5" disks\ten\n', "a.tsv") == [
         (None, '"Não", disse.', {"label": "pt"}),
@@ -102,6 +141,7 @@ def test_parquet_fields_of_any_type():
         ("a.jsonl", '{"body": "x", "id": 1}', {}, "no column text or content (it has: body, id)"),
         ("a.csv", "body;id\nx;1\n", {}, "no column text or content (it has: body, id)"),
         ("a.parquet", parquet({"body": ["x"], "id": [1]}), {}, "no column text or content (it has: body, id)"),
+        ("a.csv", "body,type\nx,image\ny,text\nz,video", {}, "no column text or content (it has: body, type)"),
         ("a.csv", CSV, {"url_field": "link"}, "no column link (it has: url, text, id)"),
         ("a.csv", CSV.encode("utf-16"), {}, "--encoding utf-16"),
         ("a.xlsx", b"PK\x03\x04", {}, "convert it first"),
@@ -147,7 +187,15 @@ def test_a_corrupt_row_group_costs_that_group():
 def test_a_folder_of_everything(run):
     wet("in/crawl.wet.gz", "from wet")
     page = f"<html><head><title>A &amp; B</title></head><body><article><p>{ENGLISH}</p></article></body></html>"
-    write({"in/a.txt": "\ufeffplain\r\n", "in/src/b.py": "x = 1\n", "in/src/c.json": '{\n"a": 1}', "in/d.html": page})
+    write(
+        {
+            "in/a.txt": "\ufeffplain\r\n",
+            "in/src/b.py": "x = 1\n",
+            "in/src/z.py": "z",
+            "in/src/c.json": '{\n"a": 1}',
+            "in/d.html": page,
+        }
+    )
     write({"in/e.csv": "text\nol\xe1\n".encode("cp1252"), "in/f.jsonl": '{"text": null, "n": {"m": 3}}'})
     write({"in/README.md": "About", "in/SHA256SUMS": "0 x", "in/logo.png": b"\x89PNG"})
     outcome = run("build", "in", "--lid-model", TEST_MODEL)
@@ -164,6 +212,7 @@ def test_a_folder_of_everything(run):
         (None, None, "", ["no_text"]),
         ("file:in/src/b.py", None, "x = 1\n", ["no_long_line"]),
         ("file:in/src/c.json", None, '{\n"a": 1}', ["no_long_line"]),
+        ("file:in/src/z.py", None, "z", ["no_long_line"]),
     ]
     assert column("select max(fields->>'$.n.m') from raw.documents") == ["3"]
     run("build", "in/e.csv", "--encoding", "cp1252")

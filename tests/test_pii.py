@@ -6,6 +6,7 @@ import pytest
 
 from glothouse.udfs.pii import patterns
 from glothouse.udfs.pii.redaction import find_pii
+from tests.support import column
 
 
 def redacted(texts, style="roots"):
@@ -94,3 +95,18 @@ def test_planted_addresses_never_survive_and_windows_miss_nothing():
     texts = ["".join(chance.choices([*"aAB1234567890 -.:@é€/", "word "], k=chance.randrange(60))) for _ in range(20000)]
     found = find_pii(pa.array(texts), pa.array(["roots"] * len(texts))).field("found").to_pylist()
     assert found == [[text[start:stop] for start, stop, _ in patterns.find(text, patterns.KINDS)] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("url", "text", "is_withheld"),
+    [
+        ("http://a.example/contact/912345678", "Ligue 912 345 678", True),
+        ("http://a.example/?u=maria.silva%2540corp.org", "nothing", True),
+        ("http://a.example/ip/8-8-4-4", "at 8.8.4.4", True),
+        ("http://a.example/Jos%C3%A9", "@josé", True),
+        ("http://a.example/news/%ff", "at 8.8.4.4", False),
+    ],
+)
+def test_a_url_is_withheld_however_it_spells_what_was_redacted(sample, url, text, is_withheld):
+    query = f"select unless_personal('{url}', (find_pii('{text}', 'roots')).found)"
+    assert column(query, sample) == [None if is_withheld else url]

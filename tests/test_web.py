@@ -198,7 +198,7 @@ def test_ptpt_from_end_to_end(run):
         "notices": notice * 6 + third + " NÃ£o: ana@b.pt.",
         "poor": poor,
     }
-    variables = {"ptpt.tokenizer": str(Path("tokenizer.json").absolute()), "ptpt.quality_model": "quality.bin"}
+    variables = {"ptpt.tokenizer": "tokenizer.json", "ptpt.quality_model": "quality.bin"}
     glothouse.build(
         jsonl("old.jsonl", old),
         collection="old",

@@ -86,10 +86,14 @@ def refresh(
     inputs = {one.path: dataclasses.replace(one) for one in held}
     batch = max((one.batch for one in held), default=0) + 1
     named = {one.path for one in found}
-    for path, name, _ in found:
+    for path, name, _, is_among_texts in found:
         one = inputs.setdefault(path, Input(path, collection or DEFAULT_COLLECTION, batch))
         kept = {key: value for key, value in one.options.items() if not _is_replaced(key, options)}
-        own = {"name": name} if kinds.kind(path) in (None, "html", "json") or "read_as" in options else {}
+        may_be_one_text = is_among_texts or kinds.kind(path) in (None, "html") or "read_as" in options
+        own: dict[str, Any] = ({"name": name} if may_be_one_text else {}) | (
+            {"is_among_texts": True} if is_among_texts else {}
+        )
+        own = own if one.stamp == "" or "read_as" in options else {}  # how a held file was found stays as it was
         wanted = collection or one.collection, {**own, **kept, **options}
         if wanted != (one.collection, one.options):
             one.collection, one.options = wanted

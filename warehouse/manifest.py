@@ -25,6 +25,7 @@ class Input:
     problems: int = 0
     first_problem: str | None = None
     invalid_utf8: int = 0  # lines or files in which bytes became U+FFFD
+    is_read_whole: bool = False  # a table without a column of text, taken for a source file
     skipped: dict[str, int] = field(default_factory=dict)  # records that are no documents, by type
     shards: list[str] = field(default_factory=list)
 

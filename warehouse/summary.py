@@ -24,6 +24,9 @@ def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
         yield f"Skipped {plural(skipped.total(), 'other record')}: {listed}{', …' * (len(skipped) > _MOST_NAMED)}."
     empty = [one for one in read if not (one.documents or one.problems or one.duplicate_of)]
     yield from _first([f"{one.path} holds no documents." for one in empty])
+    yield from _first(
+        [f"{one.path} has no column of text, so it is one document." for one in read if one.is_read_whole]
+    )
     yield from _first([f"Skipped {path}, which is no data. Name it to read it anyway." for path in result.strays])
     yield from _first(
         [

@@ -104,7 +104,8 @@ def _ingest(task: tasks.Ingest, session: Session) -> None:
     read = [
         dataclasses.replace(
             one, reader=READER_VERSION, documents=source.documents, problems=source.problems,
-            first_problem=source.first_problem, invalid_utf8=source.notes.invalid_utf8, skipped=dict(source.skipped),
+            first_problem=source.first_problem, invalid_utf8=source.notes.invalid_utf8,
+            is_read_whole=source.notes.is_read_whole, skipped=dict(source.skipped),
             shards=[shards[number] for number in source.slices],
         )
         for one, source in zip(task.files, sources, strict=True)

@@ -8,7 +8,7 @@ with named as materialized (
         collection,
         text,
         coalesce(language, (predict_language(text, {{ fasttext_model(var('lid_model')) }})).language, 'und') as language
-    from {{ sources.with_language(var('source')) }}
+    from {{ sources.with_language(var('source'), false) }}
     where not is_blank(text)
 )
 

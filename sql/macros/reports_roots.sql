@@ -1,11 +1,10 @@
 -- The analyses of the ROOTS paper.
 
-create macro rule_values(of_recipe) as table
-select doc_id, language, unnest(checks, recursive := true) from query_table(of_recipe || '.checks');
-
 create macro report_removed(of_recipe) as table
-with judged as (select language, failed_rules(checks) as failed, rules_not_run(checks) as idle
-    from query_table(of_recipe || '.checks')),
+with judged as (
+    select language, failed_rules(checks) as failed, rules_not_run(checks) as idle
+    from query_table(of_recipe || '.checks')
+),
 
 rules as (
     select 'any' as rule
@@ -55,8 +54,9 @@ order by median desc, language asc;
 create macro language_family(tag) as
 coalesce(
     list_filter([
-        ['Indo-European', 'af als an as ast bar be bg bn bpy br bs ca ckb co cs cy da de dsb dv el en es fa fr fy ga gd'],
-        ['Indo-European', 'gl gom gsw gu hi hr hsb hy is it ku kw la lb lmo lt lv mai mk mr mzn nds ne nl nn no oc or os'],
+        ['Indo-European', 'af an as ast bar be bg bn bpy br bs ca ckb co cs cy da de dsb dv el en es fa fr'],
+        ['Indo-European', 'fy ga gd nn no oc or os'],
+        ['Indo-European', 'gl gom gsw gu hi hr hsb hy is it ku kw la lb lmo lt lv mai mk mr mzn nds ne nl'],
         ['Indo-European', 'pa pl pms pnb ps pt rm ro ru sa sc scn sco sd sh si sk sl sq sr sv tg uk ur vec wa yi'],
         ['Afro-Asiatic', 'am ar arz ha he mt om so ti'],
         ['Sino-Tibetan', 'bo my new wuu yue zh'],

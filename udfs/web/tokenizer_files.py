@@ -21,6 +21,10 @@ def pin(reference: str) -> str:
     if not Path(reference).exists() and re.fullmatch(r"(hf://)?[\w.-]+/[\w.@-]+", reference):
         reference = f"hf://{reference.removeprefix('hf://')}/tokenizer.json"
     reference += "/tokenizer.json" * Path(reference).is_dir()
+    if not reference.startswith("hf://") and not Path(reference).is_file():
+        raise ResourceError(
+            f"There is no tokenizer {reference}. Give hf://owner/repo, or the path of a tokenizer.json."
+        )
     path = _locate_on_hub(reference) if reference.startswith("hf://") else model_files.locate(reference)
 
     def keep(target: Path) -> None:

@@ -2,5 +2,5 @@
 {{ config(scope='shard', materialized='view') }}
 
 select doc_id, arrival, {{ sources.scope() }} as scope, text
-from {{ sources.candidates(var('source')) }}
+from {{ sources.candidates(var('source'), true) }}
 where length(text) > {{ var('min_document_chars') }}
