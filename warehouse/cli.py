@@ -112,6 +112,11 @@ def parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="as for build")
     add("--memory", metavar="SIZE", help="as for build")
 
+    add = command("train", "train a fastText classifier on a query with `text` and `label`", reads=True).add_argument
+    add("query", metavar="QUERY")
+    add("-o", "--output", required=True, metavar="FILE", help="where the model goes")
+    add("--jobs", type=int, default=1, metavar="N", help="threads (default 1, which gives the same model every time)")
+
     add = command("init", "start a project for your own models and UDFs").add_argument
     add("folder", nargs="?", default=".", metavar="DIR", help="(default this folder)")
     return top

@@ -174,6 +174,17 @@ def remove(options: Namespace) -> None:
     _say(summary.closing(result, allow_damaged=True))
 
 
+def train(options: Namespace) -> None:
+    from glothouse import training
+
+    with _reading(options) as connection:
+        done = training.train(connection, options.query, Path(options.output), max(options.jobs, 1))
+    _say([f"Trained {options.output} on {names.plural(done.examples, 'text')}."])
+    _print(
+        [f"Accuracy on {done.held_out:,} held-out texts: {done.accuracy:.1%} (commonest label: {done.baseline:.1%})\n"]
+    )
+
+
 def init(options: Namespace) -> None:
     from glothouse import scaffold
 

@@ -4,4 +4,4 @@
 select doc_id, tier, text
 from {{ ref('redacted') }}
 inner join {{ ref('tiers') }} using (doc_id)
-where tier is distinct from 'low'
+where tier is distinct from 'low' and not is_other_variety

@@ -2,7 +2,8 @@
 {% set early = ['read', 'url', 'extraction', 'post_scraping', 'language'] %}
 {% set filtering = ['near_duplicate'] + var('filters') if var('deduplicate_first')
     else var('filters') + ['near_duplicate'] %}
-{% set stages = early + filtering + ['low_quality'] + (['cross_duplicate'] if var('across_collections') else []) %}
+{% set stages = early + filtering + (['variety'] if var('variety_model') else []) + ['low_quality']
+    + (['cross_duplicate'] if var('across_collections') else []) %}
 
 with fates as (
     select

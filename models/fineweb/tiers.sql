@@ -1,9 +1,10 @@
--- One row per scored document: its tier of quality, or null without a classifier.
+-- One row per scored document: its tier of quality, or null without a classifier, and its variety.
 {{ config(scope='shard', materialized='view') }}
 
 select
     doc_id,
     tokens,
+    coalesce(variety != nullif({{ var('variety') }}, ''), false) as is_other_variety,
     case
         when quality_label is null then null
         else coalesce(
@@ -12,3 +13,4 @@ select
         )
     end as tier
 from {{ ref('scores') }}
+inner join {{ ref('varieties') }} using (doc_id)

@@ -7,6 +7,7 @@ with judged as (
         compact([case when near.duplicate_of is not null then 'near_duplicate' end]) as as_duplicate,
         {{ sql('as_duplicate || filtered.reasons' if var('deduplicate_first')
             else 'filtered.reasons || as_duplicate') }} || compact([
+            case when tiers.is_other_variety then 'variety' end,
             case when tiers.tier = 'low' then 'low_quality' end,
             case when across.duplicate_of is not null then 'cross_duplicate' end
         ]) as reasons,
