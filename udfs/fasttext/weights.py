@@ -52,7 +52,7 @@ def lay_out(model: file.ModelFile, folder: Path) -> None:
     entry_bytes = np.frombuffer(b"".join(model.entries) + bytes(PADDING), np.uint8)
     entry_offsets = np.cumsum([0, *map(len, model.entries)], dtype=np.int64)
     inputs, kept_bits, kept_before = _index_buckets(model)
-    arrays = (
+    arrays: tuple[Array, ...] = (
         _padded(inputs),
         _padded(model.outputs),
         kept_bits,
