@@ -32,7 +32,11 @@ def notes(connection: "DuckDBPyConnection", recipe: str) -> list[str]:
         select recipe, rule, cause from meta.rules_not_run
         where recipe in (select unnest(built_on) from meta.recipes where recipe = ?)"""
     rows = connection.execute(query, [recipe]).fetchall()
-    return [f"Not run: {owner}'s rule {rule}, as {cause}." for owner, rule, cause in rows]
+    return [not_run(*row) for row in rows]
+
+
+def not_run(recipe: str, rule: str, cause: str) -> str:
+    return f"Not run: {recipe}'s rule {rule}, as {cause}."
 
 
 def columns(connection: "DuckDBPyConnection", recipe: str) -> set[str]:

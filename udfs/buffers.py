@@ -7,6 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+LANES = 16  # float32s in a cache line
 
 
 def string_buffers(texts: pa.Array) -> tuple[Array, Array]:

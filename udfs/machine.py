@@ -11,9 +11,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
-F = TypeVar("F", bound=Callable[..., Any])
+from glothouse.udfs.buffers import LANES
 
-LANES = 16  # float32s in a cache line
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:

@@ -7,6 +7,7 @@ from glothouse.builder import Result
 from glothouse.ingest import kinds
 from glothouse.manifest import Input, Manifest
 from glothouse.reports.names import plural, size
+from glothouse.reports.recipes import not_run
 from glothouse.sqltext import literal
 
 _MOST_NAMED = 10
@@ -49,8 +50,7 @@ def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
 def settings(manifest: Manifest) -> Iterator[str]:
     for name, value in manifest.changed_variables.items():
         yield f"In force: {name} = {value if isinstance(value, str) and value else literal(value)}"
-    for recipe, rule, cause in manifest.rules_not_run:
-        yield f"Not run: {recipe}'s rule {rule}, as {cause}."
+    yield from (not_run(*entry) for entry in manifest.rules_not_run)
 
 
 def _damage(one: Input, is_allowed: bool) -> str:

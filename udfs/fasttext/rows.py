@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import int64, uint64
 
-from glothouse.udfs.buffers import Array
+from glothouse.udfs.buffers import LANES, Array
 from glothouse.udfs.fasttext.weights import Weights
-from glothouse.udfs.machine import LANES, add_lanes, helper, kernel, load_lanes, popcount, prefetch, store
+from glothouse.udfs.machine import add_lanes, helper, kernel, load_lanes, popcount, prefetch, store
 
 _AHEAD = 32  # cache lines fetched before they are needed
 _REGIONS = 256

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glothouse.udfs import cache
-from glothouse.udfs.buffers import Array
+from glothouse.udfs.buffers import LANES, Array
 from glothouse.udfs.fasttext import file
 
 LABEL_PREFIX = b"__label__"
-LANES = 16  # float32s in a cache line
 PADDING = 64  # kernels read this far past the end of a text
 
 
