@@ -52,7 +52,11 @@ def stuck():
     write({"glothouse.toml": "", "udfs/gate.py": GATE, "models/m/texts.sql": model, "closed": "", "worker": ""})
     glothouse.build(wet("a.wet", "first"), select="m")
     with start(wet("b.wet", "second"), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as build:
-        yield build, int(eventually(Path("worker").read_text))
+        worker = int(eventually(Path("worker").read_text))
+        # The worker can reach the gate before the driver has noted the shard that it stored.
+        [journal] = Path("corpus/tables/raw.problems").glob("*/journal.tsv")
+        eventually(lambda: journal.read_text().count("\n") == 2)
+        yield build, worker
         build.kill()
 
 
