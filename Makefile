@@ -31,7 +31,7 @@ sample: $(SAMPLE)/crawl.warc.wet.gz $(TEST_MODEL)
 	@$(BIN)/glothouse report languages -w $(SAMPLE)/warehouse
 
 test: .venv/installed-dev $(TEST_MODEL)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # mypy cannot follow the package table of pyproject.toml, so it gets the same layout as links.
 lint: .venv/installed-dev
@@ -43,7 +43,7 @@ lint: .venv/installed-dev
 	$(BIN)/sqlfluff lint models sql warehouse/starter
 
 bench: .venv/installed-bench .cache/datatrove/installed $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb exploring),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb neural exploring),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -51,7 +51,7 @@ def tabulated(connection: "DuckDBPyConnection", query: str, title: str, notes: l
 def _cell(column: str, value: object) -> str:
     if not isinstance(value, int | float) or column == "doc_id":
         return "" if value is None else str(value)
-    if column in ("share", "gain"):
+    if column == "gain" or column.startswith("share"):
         return f"{value:.1%}"
     if column in ("bytes", "bytes_in", "bytes_out", "bytes_before"):
         return names.size(value)

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import http.server
+import json
 import os
 import threading
 from pathlib import Path
@@ -61,6 +62,19 @@ def wet(path, *texts):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(members(record(text, f"https://a.example/{path.name}/{n}") for n, text in enumerate(texts)))
     return path
+
+
+def jsonl(name, texts, **columns):
+    lines = (
+        json.dumps({"id": key, "text": text} | {field: values[n] for field, values in columns.items()})
+        for n, (key, text) in enumerate(texts.items())
+    )
+    write({name: "\n".join(lines)})
+    return name
+
+
+def paragraphs(language):
+    return [line for line in (ROOT / f"sample/pages/{language}.txt").read_text().splitlines() if len(line) > 110]
 
 
 def rows(query, warehouse="corpus", at=None):

@@ -1,8 +1,7 @@
 import json
 
 import glothouse
-from tests.support import ENGLISH, column, rows, write
-from tests.test_dedup import jsonl
+from tests.support import ENGLISH, column, jsonl, rows, write
 
 CONFIGURATION = """
 select = ["catalogue"]

@@ -10,7 +10,7 @@ import pytest
 from datasketch import LeanMinHash
 
 import glothouse
-from tests.support import ENGLISH, TEST_MODEL, column, rows, write
+from tests.support import ENGLISH, TEST_MODEL, column, jsonl, rows, write
 
 VERDICTS = """select own.fields->>'id', method, original.fields->>'id' from dedup.verdicts
     join raw.documents as own using (doc_id) left join raw.documents as original on duplicate_of = original.doc_id
@@ -20,15 +20,6 @@ VERDICTS = """select own.fields->>'id', method, original.fields->>'id' from dedu
 def words(count, seed):
     chance = random.Random(seed)
     return [f"w{chance.getrandbits(30)}" for _ in range(count)]
-
-
-def jsonl(name, texts, **columns):
-    lines = (
-        json.dumps({"id": key, "text": text} | {field: values[n] for field, values in columns.items()})
-        for n, (key, text) in enumerate(texts.items())
-    )
-    write({name: "\n".join(lines)})
-    return name
 
 
 def dedup(*inputs, warehouse="corpus", **variables):

@@ -14,8 +14,7 @@ import yaml
 
 import glothouse
 from glothouse.reports.analyses import ANALYSES
-from tests.support import ENGLISH, ROOT, TEST_MODEL, column, rows, wet
-from tests.test_dedup import jsonl
+from tests.support import ENGLISH, ROOT, TEST_MODEL, column, jsonl, rows, wet
 
 
 def figures(run, warehouse, name, *options):
@@ -65,7 +64,12 @@ def test_figures_equal_independent_counts(everything, run):
 
 def test_every_report_is_in_the_whole(everything, run):
     whole = run("report", "all", "-w", everything, "--format", "markdown", "--against", "1").out
-    assert [name for name, facts in ANALYSES.items() if facts["title"] not in whole] == ["fertility"]
+    assert [name for name, facts in ANALYSES.items() if facts["title"] not in whole] == [
+        "fertility",
+        "variety",
+        "predictability",
+        "memorisation",
+    ]
     assert "Sizes against another version" in whole
     assert [
         row[1]

@@ -11,8 +11,8 @@ import glothouse
 from glothouse.udfs import bands
 from glothouse.udfs.minhash import minhash
 from glothouse.udfs.shingles import shingle_hashes
-from tests.support import DATA, ENGLISH, column, needs_data, rows
-from tests.test_dedup import dedup, jsonl
+from tests.support import DATA, ENGLISH, column, jsonl, needs_data, rows
+from tests.test_dedup import dedup
 
 
 def call(function, text, *settings):

@@ -11,8 +11,8 @@ import glothouse
 from glothouse.udfs import word_lists
 from glothouse.udfs.roots.language_models import normalised
 from tests.given import given
-from tests.support import DATA, ENGLISH, FRENCH, ROOT, TEST_MODEL, column, needs_data, rows, write
-from tests.test_dedup import jsonl, words
+from tests.support import DATA, ENGLISH, FRENCH, ROOT, TEST_MODEL, column, jsonl, needs_data, rows, write
+from tests.test_dedup import words
 
 
 @needs_data

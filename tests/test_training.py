@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from tests.support import DATA, TEST_MODEL, column, needs_data, rows
-from tests.test_dedup import jsonl
+from tests.support import DATA, TEST_MODEL, column, jsonl, needs_data, rows
 
 
 @needs_data

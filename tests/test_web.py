@@ -18,12 +18,7 @@ from glothouse.udfs.web import classes, tokenizer
 from glothouse.udfs.web.signals import quality_signals
 from glothouse.udfs.web.texts import repair_text
 from tests.given import given
-from tests.support import DATA, ROOT, TEST_MODEL, column, needs_data, rows, write
-from tests.test_dedup import jsonl
-
-
-def paragraphs(language):
-    return [line for line in (ROOT / f"sample/pages/{language}.txt").read_text().splitlines() if len(line) > 110]
+from tests.support import DATA, TEST_MODEL, column, jsonl, needs_data, paragraphs, rows, write
 
 
 def tokens(text, language):

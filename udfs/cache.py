@@ -5,7 +5,8 @@ import hashlib
 import mmap
 import os
 import tempfile
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,12 +31,15 @@ def entry(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def point(name: str, text: str) -> None:
-    """Set an entry that says where files are, and so may change."""
-    path = entry(name, lambda new: new.write_text(text))
-    if path.read_text() != text:
-        entry(draft := f"{name}.{os.getpid()}", lambda new: new.write_text(text))
-        location(draft).replace(path)
+def link(kind: str, files: Mapping[str, Path]) -> str:
+    """Make the entry `kind/NAME` a folder of links to large files, and return NAME, which stands for their content."""
+    content = sorted((name, checksum(path)) for name, path in files.items())
+    folder = entry(f"{kind}/{hashlib.sha256(repr(content).encode()).hexdigest()}", Path.mkdir)
+    for name, path in files.items():
+        if (folder / name).resolve() != path.resolve():  # the same content may have moved
+            (draft := folder.with_name(uuid.uuid4().hex)).symlink_to(path.resolve())
+            draft.replace(folder / name)
+    return folder.name
 
 
 def sha256(path: Path) -> str:

@@ -1,5 +1,13 @@
 """What a UDF's user can put right."""
 
+import importlib.util
+
 
 class ResourceError(Exception):
-    """A model file or a list is missing or unusable. The message is one line."""
+    """A model file, a list or a library is missing or unusable. The message is one line."""
+
+
+def require(extra: str, subject: str, *modules: str) -> None:
+    for module in modules:
+        if not importlib.util.find_spec(module):
+            raise ResourceError(f"{subject} needs {module}. In glothouse's folder, run: pip install '.[{extra}]'")

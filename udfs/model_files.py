@@ -1,8 +1,10 @@
 """Find a model file by its published name, its place on a hub, or its path."""
 
+import contextlib
 import re
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +26,7 @@ PUBLISHED = {
         f"{_FASTTEXT}/lid.176.ftz", "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
     ),
 }
-_INSTEAD = "Fetch it another way and give its path instead, as in --lid-model ./{}."
+_INSTEAD = "Fetch it another way and give its path instead, as in {}."
 
 
 def locate(reference: str) -> Path:
@@ -36,7 +38,7 @@ def locate(reference: str) -> Path:
     path = Path(reference).expanduser()
     if not path.is_file():
         raise ResourceError(
-            f"There is no model file {reference}. Give a path, hf://owner/repo/file, or {' or '.join(PUBLISHED)}."
+            f"There is no model file {reference}. Give a path, hf://owner/repo[/file], or {' or '.join(PUBLISHED)}."
         )
     return path
 
@@ -45,14 +47,25 @@ def _download(name: str, published: Published, path: Path) -> None:
     import http.client
     import urllib.request
 
+    instead = _INSTEAD.format(f"--lid-model ./{name}")
     print(f"Downloading {published.url}", file=sys.stderr)
     try:
         with urllib.request.urlopen(published.url, timeout=60) as response, path.open("wb") as file:
             shutil.copyfileobj(response, file)
     except (OSError, http.client.HTTPException) as error:
-        raise ResourceError(f"Cannot download {published.url} ({error}). {_INSTEAD.format(name)}") from error
+        raise ResourceError(f"Cannot download {published.url} ({error}). {instead}") from error
     if cache.sha256(path) != published.sha256:
-        raise ResourceError(f"{published.url} arrived with the wrong SHA-256. {_INSTEAD.format(name)}")
+        raise ResourceError(f"{published.url} arrived with the wrong SHA-256. {instead}")
+
+
+@contextlib.contextmanager
+def downloading(reference: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
+        cause = str(error).strip().partition("\n")[0]
+        instead = _INSTEAD.format(f"./{Path(reference).name}")
+        raise ResourceError(f"Cannot download {reference} ({cause}). {instead}") from error
 
 
 def _from_hub(reference: str) -> Path:
@@ -62,11 +75,8 @@ def _from_hub(reference: str) -> Path:
     if not parts:
         raise ResourceError(f"{reference} names no file. Write hf://owner/repo/file or hf://owner/repo@revision/file.")
     repository, revision, name = parts.groups()
-    try:
+    with downloading(reference):
         path = Path(hf_hub_download(repository, name, revision=revision)).resolve()
-    except Exception as error:  # the client raises its HTTP library's errors as well as its own
-        cause = str(error).strip().partition("\n")[0]
-        raise ResourceError(f"Cannot download {reference} ({cause}). {_INSTEAD.format(name)}") from error
     # The hub's cache names a large file by its SHA-256, but checks only its size.
     if re.fullmatch("[0-9a-f]{64}", path.name) and cache.checksum(path) != path.name:
         path.unlink()

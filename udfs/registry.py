@@ -44,6 +44,16 @@ _QUALITY = ", ".join([*(f"{name} INTEGER" for name in QUALITY_COUNTS), *(f"{name
 
 BUILT_IN = (
     _lazy("language", "predict_language", "TEXT; TEXT", "STRUCT(label TEXT, language TEXT, probability FLOAT)"),
+    _lazy("classification", "classify", "TEXT; TEXT", "STRUCT(label TEXT, score FLOAT)"),
+    _lazy("neural.causal", "predict_tokens", "TEXT; TEXT", "STRUCT(tokens INTEGER, correct INTEGER, bits DOUBLE)"),
+    _lazy(
+        "neural.causal",
+        "continue_text",
+        "TEXT; TEXT; BIGINT; BIGINT",
+        "STRUCT(prompt TEXT, original TEXT, generated TEXT)",
+    ),
+    _lazy("overlap", "bleu", "TEXT; TEXT", "DOUBLE"),
+    _lazy("overlap", "longest_shared_words", "TEXT; TEXT", "INTEGER"),
     _lazy("counts", "count_text", "TEXT", "STRUCT(letters INTEGER, words INTEGER)", f"1-{_UNICODE}"),
     _lazy("urls", "parse_url", "TEXT", "STRUCT(host TEXT, port TEXT, path TEXT)"),
     _lazy("blocklist", "is_listed", "TEXT; TEXT", "BOOLEAN"),

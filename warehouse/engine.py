@@ -15,11 +15,14 @@ from glothouse.udfs.registry import Udf
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+EARLIER, NO_ROWS = "earlier_rows", "select null::bigint as doc_id where false"
+
 
 def new_connection(udfs: Iterable[Udf], macros: Mapping[str, str], **config: Any) -> "DuckDBPyConnection":
     import duckdb
 
     connection = duckdb.connect(config=config)
+    connection.execute(f"create view {EARLIER} as {NO_ROWS}")
     for udf in udfs:
         with explained(f"The UDF {udf.name}"):
             _register(connection, udf)

@@ -1,6 +1,6 @@
 """The selected models with all that they need, in an order to run them, and their fingerprints."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from typing import Any
 
 from glothouse import sqltext
@@ -53,6 +53,15 @@ def select(project: Project, selection: Sequence[str], variables: Mapping[str, A
     return models
 
 
+def upstream(models: Mapping[str, Model], names: Collection[str], is_followed: Callable[[Model], bool]) -> list[Model]:
+    """The named models and, for each that is followed, those that it reads; in an order to run them."""
+    needed = set(names)
+    for model in reversed(list(models.values())):
+        if model.name in needed and is_followed(model):
+            needed.update(model.refs)
+    return [model for model in models.values() if model.name in needed]
+
+
 def _named_tables(sql: str, known: Container[str]) -> list[str]:
     """A model that is named without `ref()` is read all the same, and must be as fresh."""
     words = [token.lower().strip('"') for token in sqltext.tokens(sql)]
@@ -85,14 +94,16 @@ def fingerprint(models: Mapping[str, Model], shards: Sequence[str], files: objec
     for model in models.values():
         if model.sql:
             inputs = [models[ref].fingerprint for ref in model.refs], corpus if _sees_all(model, models) else None
-            model.fingerprint = sqltext.fingerprint(
+            own = (
                 sqltext.tokens(model.sql),
                 model.functions,
                 sorted(model.resources.values()),
                 model.key,
                 model.arguments,
-                inputs,
             )
+            # Builds that differ only in their inputs find each other by the first part.
+            family = f"{sqltext.fingerprint(*own)}-" if model.reads_earlier else ""
+            model.fingerprint = family + sqltext.fingerprint(*own, inputs)
         else:
             model.fingerprint = sqltext.fingerprint(RAW_LAYOUT, files) if model.name == FILES else RAW_LAYOUT
 

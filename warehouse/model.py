@@ -30,6 +30,7 @@ class Model:
     buckets: int = 0  # how many it was built in; its rows do not depend on that
     step: str = ""  # the Python step that the query's rows go through
     arguments: dict[str, Any] = field(default_factory=dict)  # of that step
+    reads_earlier: bool = False  # its own rows, from builds on other inputs
     stage: int = 0  # stages go round the scopes, and each waits for the one before
     fingerprint: str = ""
 

@@ -30,12 +30,20 @@ class Resources:
         self._model.not_run[str(rule)] = str(why)
         return "null::boolean"
 
-    def fasttext_model(self, reference: str, needed_label: str = "") -> Text:
-        from glothouse.udfs.fasttext import pinning, weights
+    def fasttext_model(self, reference: str) -> Text:
+        from glothouse.udfs.fasttext import pinning
 
-        if needed_label and needed_label not in (labels := weights.load(pinning.folder(reference))[1]):
-            raise GlothouseError(f"{reference}: {unknown('label', needed_label, labels)}")
         return self._noted(reference, pinning.pin(reference))
+
+    def classifier(self, reference: str) -> Text:
+        from glothouse.udfs import classification
+
+        return self._noted(reference, classification.pin(reference))
+
+    def classifier_labels(self, reference: str) -> list[Text]:
+        from glothouse.udfs import classification
+
+        return list(map(Text, classification.labels(reference)))
 
     def blocklist(self, folder: str, categories: Sequence[str]) -> Text:
         from glothouse.udfs import blocklist

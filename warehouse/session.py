@@ -11,15 +11,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glothouse import engine, partitions, tasks
+from glothouse import engine, graph, partitions, tasks
 from glothouse.errors import GlothouseError, explained
-from glothouse.model import AUDIT, RECORDS, SHARD, SLOTS, VIEW, WHOLE, Model, bucket_name
+from glothouse.model import AUDIT, SHARD, SLOTS, VIEW, WHOLE, Model, bucket_name
 from glothouse.partitions import Stored
 from glothouse.project import Project
 from glothouse.reports import tables
 from glothouse.sqltext import identifier, literal
 from glothouse.tasks import Context
 from glothouse.udfs import registry
+from glothouse.views import Views
 
 _PARQUET = "format parquet, compression zstd, compression_level 1"
 _ROW_GROUP_BYTES = 8 << 20  # a lookup of one document decodes this much
@@ -38,7 +39,7 @@ class Session:
             self.connection.execute(f"set file_search_path = {literal(str(context.project))}")
         for schema in {model.recipe for model in context.models.values()}:
             self.connection.execute(f"create schema {identifier(schema)}")
-        self._views: set[str] = set()
+        self._views = Views(self.connection, context.root)
         self._queries: dict[str, str] = {}
         self.claim(1)
 
@@ -70,21 +71,24 @@ class Session:
         for forget in registry.forgetters:
             forget()
         models = self.context.models
-        self._bound_ids(shards if any(models[name].scope == SHARD and models[name].stage for name in names) else [])
-        for model in self._needed(names):
+        is_late = any(models[name].scope == SHARD and models[name].stage for name in names)
+        self._views.bound_ids(models, shards if is_late else [])
+        for model in graph.upstream(models, names, lambda one: one.name in names or one.kind == VIEW):
             with explained(model.origin):
                 if model.name in names:
+                    if model.reads_earlier:
+                        self._views.show_earlier(model, shards[0])
                     self._build(model, shards[0] if model.scope == SHARD else WHOLE)
-                self._expose(model, shards, in_memory)
+                self._views.show(model, shards, in_memory)
         for name in in_memory:
             self.connection.unregister(name)
 
     def shuffle(self, task: tasks.Shuffle) -> None:
-        model = self.context.models[task.model]
-        self._bound_ids(task.shards if self.context.models[task.table].scope == SHARD else [])
+        models = self.context.models
+        model = models[task.model]
+        self._views.bound_ids(models, task.shards if models[task.table].scope == SHARD else [])
+        self._views.show_all(models, [task.table], task.shards)
         with explained(model.origin):
-            for needed in self._needed([], [task.table]):
-                self._expose(needed, task.shards, {})
             slotted = (
                 f"select *, (hash({identifier(model.key)}) % {SLOTS})::usmallint as _slot from {identifier(task.table)}"
             )
@@ -97,23 +101,14 @@ class Session:
     def build_bucket(self, task: tasks.BuildBucket) -> None:
         model = self.context.models[task.model]
         first, stop = (number * SLOTS // task.buckets for number in (task.number, task.number + 1))
+        self._views.show_all(self.context.models, set(model.refs) - set(task.shuffled), [])
         with explained(model.origin):
-            for needed in self._needed([], set(model.refs) - set(task.shuffled)):
-                self._expose(needed, [], {})
             for name in task.shuffled:
                 source = engine.read_parquet(literal(f"{engine.exact_path(task.folder / name)}-*.parquet"))
-                self._view(name, f"select * exclude (_slot) {source} where _slot between {first} and {stop - 1}")
-                self._views.discard(name)
+                self._views.define(
+                    name, f"select * exclude (_slot) {source} where _slot between {first} and {stop - 1}"
+                )
             self._build(model, bucket_name(task.number, task.buckets))
-
-    def _bound_ids(self, shards: Sequence[str]) -> None:
-        """For the macro may_be_in_shard."""
-        bounds = [(None, None)]
-        if shards:
-            source = self._stored(self.context.models[RECORDS], shards)
-            bounds = self.connection.sql(f"select min(doc_id), max(doc_id) {source}").fetchall()
-        first, last = map(literal, bounds[0])
-        self.connection.execute(f"set variable first_doc_id = {first}; set variable last_doc_id = {last}")
 
     def check(self, empty: Mapping[str, pa.Table]) -> None:
         """Have DuckDB bind every model, so that a typo shows before the long work and not after."""
@@ -127,17 +122,9 @@ class Session:
                     if model.step:
                         self.connection.register("stepped", _step(model).SCHEMA.empty_table())
                         self.connection.execute(f"create or replace table {stand_in} as from stepped")
-                    self._view(model.name, f"from {stand_in}")
+                    self._views.define(model.name, f"from {stand_in}")
                 else:
-                    self._expose(model, [], empty)
-
-    def _needed(self, names: Collection[str], read: Collection[str] = ()) -> list[Model]:
-        """The models to build, and the tables and views that they, or a query of those `read`, will touch."""
-        needed = {*names, *read}
-        for model in reversed(self.context.models.values()):
-            if model.name in names or (model.name in needed and model.kind == VIEW):
-                needed.update(model.refs)
-        return [model for model in self.context.models.values() if model.name in needed]
+                    self._views.show(model, [], empty)
 
     def _build(self, model: Model, partition: str) -> None:
         started = time.perf_counter()
@@ -172,26 +159,6 @@ class Session:
             narrowed = ", ".join(f"{name}::bigint as {name}" for name in wide)
             self._queries[model.name] = f"select * replace ({narrowed}) from ({model.sql})" if wide else model.sql
         return self._queries[model.name]
-
-    def _expose(self, model: Model, shards: Sequence[str], in_memory: Mapping[str, pa.Table]) -> None:
-        if model.name in in_memory:
-            self.connection.register(model.name, in_memory[model.name])
-            self._view(model.name, f'from "{model.name}"')
-        elif model.kind == VIEW:
-            if model.name not in self._views:  # DuckDB looks up a view's tables anew for each query
-                self._view(model.name, model.sql)
-                self._views.add(model.name)
-        elif model.kind != AUDIT:
-            self._view(model.name, self._stored(model, shards))
-
-    def _stored(self, model: Model, shards: Sequence[str]) -> str:
-        paths = (
-            partitions.partition_path(self.context.root, model.folder, one) for one in model.partitions(list(shards))
-        )
-        return engine.read_parquet(literal(list(map(engine.exact_path, paths))))
-
-    def _view(self, name: str, query: str) -> None:
-        self.connection.execute(f"create or replace view {identifier(name)} as {query}")
 
 
 def _step(model: Model) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from glothouse import resources, sqltext
+from glothouse import engine, resources, sqltext
 from glothouse.errors import GlothouseError, explained, one_line, unknown
 from glothouse.model import AUDIT, BUCKET, CORPUS, SCOPES, SHARD, TABLE, VIEW, Model
 from glothouse.project import Project, read_text
@@ -118,6 +118,14 @@ class _Calls:
         if key not in (table := self.var(variable)):
             raise ValueError(unknown(f"entry of {variable}", key, table))
         return table[key]
+
+    def earlier(self, **types: str) -> str:
+        """The rows that this SQL gave for the shard when its inputs were others, as long as those are stored."""
+        if (self.model.scope, self.model.kind) != (SHARD, TABLE):
+            raise ValueError("earlier() is for tables with scope='shard'")
+        self.model.reads_earlier = True
+        columns = ", ".join(f"null::{kind} as {sqltext.identifier(name)}" for name, kind in types.items())
+        return f"(from {engine.EARLIER} union all by name select {columns} where false)"
 
     def fail(self, message: str) -> None:
         raise ValueError(message)

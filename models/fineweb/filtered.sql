@@ -6,11 +6,16 @@ with judged as (
         doc_id,
         urls.reasons || compact([records.failure]) as earlier,
         {{ web.is_in_language('languages.language', 'languages.language_score') }} as is_in_language,
+        {% if var('classify_first') %}
+        compact([case when tiers.tier = 'low' then 'low_quality' end]) || failed_rules(checks.checks) as failed
+        {% else %}
         failed_rules(checks.checks) as failed
+        {% endif %}
     from {{ ref('raw.records') }} as records
     inner join {{ ref('urls') }} as urls using (doc_id)
     left join {{ ref('languages') }} as languages using (doc_id)
     left join {{ ref('checks') }} as checks using (doc_id)
+    {% if var('classify_first') %}left join {{ ref('tiers') }} as tiers using (doc_id){% endif %}
 )
 
 select

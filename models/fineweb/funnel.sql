@@ -2,7 +2,9 @@
 {% set early = ['read', 'url', 'extraction', 'post_scraping', 'language'] %}
 {% set filtering = ['near_duplicate'] + var('filters') if var('deduplicate_first')
     else var('filters') + ['near_duplicate'] %}
-{% set stages = early + filtering + (['variety'] if var('variety_model') else []) + ['low_quality']
+{% set scoring = ['low_quality'] %}
+{% set later = filtering + (['variety'] if var('variety_model') else []) %}
+{% set stages = early + (scoring + later if var('classify_first') else later + scoring)
     + (['cross_duplicate'] if var('across_collections') else []) %}
 
 with fates as (

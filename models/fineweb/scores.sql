@@ -1,22 +1,4 @@
--- One row per redacted document: its tokens, and the classifier's view of it.
-{{ config(scope='shard') }}
+-- One row per document that reaches the classifier of quality: its label and score.
+{{ config(scope='shard', materialized='table' if var('quality_model') else 'view') }}
 
-with scored as materialized (
-    select
-        doc_id,
-        {% if var('tokenizer') %}
-        token_count(text, {{ tokenizer(var('tokenizer')) }}) as tokens,
-        {% else %}
-        {{ not_run('token_count', 'no tokenizer was given') }}::integer as tokens,
-        {% endif %}
-        {% if var('quality_model') %}
-        predict_language(text, {{ fasttext_model(var('quality_model')) }}) as quality
-        {% else %}
-        { label: {{ not_run('low_quality', 'no classifier was given (quality_model)') }}::varchar,
-            probability: null::float } as quality
-        {% endif %}
-    from {{ ref('redacted') }}
-)
-
-select doc_id, tokens, quality.label as quality_label, quality.probability as quality_score
-from scored
+{{ web.classified('in_language' if var('classify_first') else 'survivors', 'quality_model', 'low_quality') }}

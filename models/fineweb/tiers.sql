@@ -1,16 +1,32 @@
--- One row per scored document: its tier of quality, or null without a classifier, and its variety.
+-- One row per scored document: its tier of quality.
 {{ config(scope='shard', materialized='view') }}
+{% set labels = classifier_labels(var('quality_model')) if var('quality_model') else [] %}
+
+{% if labels and not var('quality_label') %}
+{% for label in labels if var('quality_tiers').get(label) not in ['low', 'medium', 'high'] %}
+{{ fail('quality_tiers must give low, medium or high for each label: ' ~ labels | sort | join(', ')) }}
+{% endfor %}
+select doc_id, score, coalesce({{ sources.looked_up('quality_tiers', 'label') }}, 'low') as tier
+from {{ ref('scores') }}
+{% else %}
+{% if labels %}
+{{ web.expect_label('quality_model', var('quality_label')) }}
+{% if labels | length > 2 or var('min_medium_score') > 1 %}
+{{ fail('quality_label needs a classifier with two labels, and min_medium_score and min_high_score as probabilities') }}
+{% endif %}
+{% endif %}
+with rated as (
+    select doc_id, if(label is null or label = {{ var('quality_label') }}, score, 1 - score) as score
+    from {{ ref('scores') }}
+)
 
 select
     doc_id,
-    tokens,
-    coalesce(variety != nullif({{ var('variety') }}, ''), false) as is_other_variety,
+    score,  -- a regressor's output, or the probability of quality_label
     case
-        when quality_label is null then null
-        else coalesce(
-            {{ sources.looked_up('quality_tiers', 'quality_label') }},
-            error('The variable quality_tiers gives no tier for the label ' || quality_label || '.')
-        )
+        when score is null or score < {{ var('min_medium_score') }} then 'low'
+        when score < {{ var('min_high_score') }} then 'medium'
+        else 'high'
     end as tier
-from {{ ref('scores') }}
-inner join {{ ref('varieties') }} using (doc_id)
+from rated
+{% endif %}

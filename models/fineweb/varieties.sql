@@ -1,13 +1,5 @@
--- One row per redacted document: the classifier's variety of the language, or null without one.
+-- One row per document that reaches the classifier of varieties: its label and score.
 {{ config(scope='shard', materialized='table' if var('variety_model') else 'view') }}
+{% if var('variety_model') %}{{ web.expect_label('variety_model', var('variety')) }}{% endif %}
 
-select
-    doc_id,
-    {% if var('variety_model') %}
-    (predict_language(text, {{ fasttext_model(var('variety_model'), var('variety')) }})).label as variety
-    {% elif var('variety') %}
-    {{ not_run('variety', 'no classifier was given (variety_model)') }}::varchar as variety
-    {% else %}
-    null::varchar as variety
-    {% endif %}
-from {{ ref('redacted') }}
+{{ web.classified('survivors', 'variety_model', 'variety' if var('variety')) }}

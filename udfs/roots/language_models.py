@@ -1,9 +1,6 @@
 """SentencePiece and KenLM models by language: `<language>.sp.model`, and `<language>.arpa.bin` or `.arpa`."""
 
 import functools
-import hashlib
-import importlib.util
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +10,7 @@ import pyarrow as pa
 
 from glothouse.udfs import cache, characters, model_files
 from glothouse.udfs.arguments import with_settings
-from glothouse.udfs.errors import ResourceError
+from glothouse.udfs.errors import ResourceError, require
 
 
 def pin(place: str, languages: Sequence[str]) -> tuple[str, list[str], list[str]]:
@@ -21,32 +18,27 @@ def pin(place: str, languages: Sequence[str]) -> tuple[str, list[str], list[str]
     if place.startswith("hf://"):
         if not languages:
             raise ResourceError(f"Each model in {place} is large: name the ones to download in roots.model_languages.")
-        files = {
-            one: [model_files.locate(f"{place}/{one}.{end}") for end in ("sp.model", "arpa.bin")] for one in languages
-        }
+        names = [f"{one}.{end}" for one in languages for end in ("sp.model", "arpa.bin")]
+        files = {name: model_files.locate(f"{place}/{name}") for name in names}
     else:
         found = (path.name.removesuffix(".sp.model") for path in sorted(Path(place).glob("*.sp.model")))
-        files = {one: _local(Path(place), one) for one in found if one in languages or not languages}
-        if not files:
+        if not (languages := [one for one in found if one in languages or not languages]):
             raise ResourceError(f"{place} is no folder of models such as en.sp.model and en.arpa.bin.")
-    scored = [one for one, paths in files.items() if len(paths) == 2]
-    for module in ["sentencepiece", *["kenlm"] * bool(scored)]:
-        if not importlib.util.find_spec(module):
-            raise ResourceError(f"These models need {module}. Install the extra: pip install '.[perplexity]'.")
-    content = {one: list(map(cache.checksum, paths)) for one, paths in files.items()}
-    name = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
-    cache.point(f"language-models/{name}", json.dumps({one: list(map(str, paths)) for one, paths in files.items()}))
-    return name, list(files), scored
+        files = {path.name: path for one in languages for path in _files(Path(place), one)}
+    name = cache.link("language-models", files)
+    scored = [one for one in languages if len(_paths(name, one)) == 2]
+    require("perplexity", place, "sentencepiece", *["kenlm"] * bool(scored))
+    return name, list(languages), scored
 
 
-def _local(folder: Path, language: str) -> list[Path]:
-    scorers = [path for end in ("arpa.bin", "arpa") if (path := folder / f"{language}.{end}").is_file()]
-    return [folder / f"{language}.sp.model", *scorers[:1]]
+def _files(folder: Path, language: str) -> list[Path]:
+    """The tokenizer if there is one, and then the scorer if there is one."""
+    paths = [folder / f"{language}.{end}" for end in ("sp.model", "arpa.bin", "arpa")]
+    return [path for path in paths if path.is_file()][:2] if paths[0].is_file() else []
 
 
-@functools.cache
-def _paths(name: str) -> dict[str, list[str]]:
-    return dict(json.loads(cache.location(f"language-models/{name}").read_text()))
+def _paths(name: str, language: str) -> list[str]:
+    return list(map(str, _files(cache.location(f"language-models/{name}"), language))) if name else []
 
 
 @functools.cache
@@ -80,16 +72,16 @@ def normalised(text: str) -> str:
 @with_settings
 def sentence_pieces(texts: pa.Array, language: str, models: str) -> pa.Array:
     """The normalised text in lower case, as pieces with a space between them; null without a model."""
-    if language not in _paths(models):
+    if not (paths := _paths(models, language)):
         return pa.nulls(len(texts), pa.string())
-    tokenizer = _tokenizer(_paths(models)[language][0])
+    tokenizer = _tokenizer(paths[0])
     return pa.array([" ".join(tokenizer.encode_as_pieces(normalised(text.lower()))) for text in texts.to_pylist()])
 
 
 @with_settings
 def perplexity(texts: pa.Array, language: str, models: str) -> pa.Array:
     """Of the normalised text's pieces as one sentence, to one decimal; null without a model."""
-    paths = _paths(models).get(language, [])
+    paths = _paths(models, language)
     if len(paths) < 2:
         return pa.nulls(len(texts), pa.float64())
     tokenizer, scorer = _tokenizer(paths[0]), _scorer(paths[1])

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from glothouse import graph
 from glothouse.ingest import slices
 from glothouse.ingest.events import Document
 from glothouse.manifest import Manifest
@@ -14,15 +15,12 @@ if TYPE_CHECKING:
 
 def checks(connection: "DuckDBPyConnection", manifest: Manifest, recipe: str, text: str) -> list[dict[str, Any]]:
     """Empty if the text is dropped before those rules. The connection's views are replaced, so give a new one."""
-    needed = {f"{recipe}.checks"}
-    for model in reversed(manifest.models.values()):
-        needed.update(model.refs if model.name in needed and model.scope == SHARD else ())
     [piece] = slices.cut([(slices.Source("pasted", "default", 0, 0), [Document(0, text.encode(errors="replace"))])])
     connection.register("pasted", slices.finish(piece)[0])
     connection.execute(f"create or replace view {RECORDS} as from pasted")
-    for name, model in manifest.models.items():
-        if name in needed and model.sql and (model.scope, model.kind) == (SHARD, TABLE):
-            connection.execute(f'create table "trial {name}" as {model.sql}')
-            connection.execute(f'create or replace view {identifier(name)} as from main."trial {name}"')
+    for model in graph.upstream(manifest.models, [f"{recipe}.checks"], lambda one: one.scope == SHARD):
+        if model.sql and (model.scope, model.kind) == (SHARD, TABLE):
+            connection.execute(f'create table "trial {model.name}" as {model.sql}')
+            connection.execute(f'create or replace view {identifier(model.name)} as from main."trial {model.name}"')
     result = connection.sql(f"select language, unnest(checks, recursive := true) from {identifier(f'{recipe}.checks')}")
     return list(result.to_arrow_table().to_pylist())

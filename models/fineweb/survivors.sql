@@ -1,0 +1,6 @@
+-- One row per document that is left after the filters and deduplication within its collection.
+{{ config(scope='shard', materialized='view') }}
+
+select doc_id, text
+from {{ ref('redacted') }}
+anti join (from {{ ref('near_duplicates') }} where may_be_in_shard(doc_id)) using (doc_id)

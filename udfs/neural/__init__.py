@@ -1,0 +1,1 @@
+"""Models that run on `transformers`, which is imported only once one is used."""

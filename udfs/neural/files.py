@@ -1,0 +1,72 @@
+"""Find a `transformers` model on the hub or in a folder, and name it by its content."""
+
+import functools
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from glothouse.udfs import cache, model_files
+from glothouse.udfs.errors import ResourceError, require
+
+TRUSTED = "+trust_remote_code"
+_PINNED = "transformers:"
+_ON_HUB = re.compile(r"hf://([^/@]+/[^/@]+)(?:@([^/]+))?/?")
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.py"]
+
+
+def is_neural(reference: str) -> bool:
+    """A fastText model is one file, and these are folders."""
+    place = reference.removesuffix(TRUSTED)
+    return bool(place.startswith(_PINNED) or _ON_HUB.fullmatch(place)) or Path(place).expanduser().is_dir()
+
+
+def pin(reference: str) -> str:
+    if reference.startswith(_PINNED):
+        return reference
+    place, suffix, _ = reference.partition(TRUSTED)
+    if not is_neural(place):
+        raise ResourceError(f"There is no model {place}. Give hf://owner/repo, or a folder with a config.json.")
+    require("neural", place, "torch", "transformers")
+    found = _download(place) if place.startswith("hf://") else Path(place).expanduser()
+    if not (found / "config.json").is_file():
+        raise ResourceError(f"{place} has no config.json. For a fastText model, name its file.")
+    if "auto_map" in _config(found) and not suffix:
+        raise ResourceError(f"{place} brings code of its own. If you have read and trust it, write {place}{TRUSTED}.")
+    wanted = [path for pattern in (*_SMALL_FILES, _weights(found)) for path in found.glob(pattern)]
+    return _PINNED + cache.link("transformers", {path.name: path for path in wanted}) + suffix
+
+
+def folder(pinned: str) -> Path:
+    return cache.location(f"transformers/{pinned.removeprefix(_PINNED).removesuffix(TRUSTED)}")
+
+
+def labels(pinned: str) -> list[str]:
+    """A regressor has none."""
+    config = _config(folder(pinned))
+    # transformers leaves out the names when they are its default.
+    names = list(config.get("id2label", {}).values()) or [f"LABEL_{n}" for n in range(config.get("num_labels", 2))]
+    return names if len(names) > 1 else []
+
+
+def _config(place: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((place / "config.json").read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise ResourceError(f"{place / 'config.json'} is damaged ({error}).") from error
+
+
+def _weights(place: Path) -> str:
+    """Many repositories hold the same weights in both formats."""
+    return "*.safetensors" if any(place.glob("*.safetensors")) else "pytorch_model*.bin"
+
+
+@functools.cache
+def _download(reference: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    [(repository, revision)] = _ON_HUB.findall(reference)
+    fetch = functools.partial(snapshot_download, repository, revision=revision or None, ignore_patterns="*/*")
+    with model_files.downloading(reference):
+        place = Path(fetch(allow_patterns=[*_SMALL_FILES, "*.safetensors"]))
+        return place if _weights(place) == "*.safetensors" else Path(fetch(allow_patterns=_weights(place)))

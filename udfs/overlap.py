@@ -1,0 +1,23 @@
+"""How much of one text another repeats."""
+
+import difflib
+
+import pyarrow as pa
+
+from glothouse.udfs.errors import require
+
+
+def bleu(candidates: pa.Array, references: pa.Array) -> pa.Array:
+    """sacreBLEU's sentence BLEU-4, from 0 to 1."""
+    require("neural", "BLEU", "sacrebleu")
+    import sacrebleu
+
+    pairs = zip(candidates.to_pylist(), references.to_pylist(), strict=True)
+    return pa.array([min(sacrebleu.sentence_bleu(one, [other]).score / 100, 1) for one, other in pairs], pa.float64())
+
+
+def longest_shared_words(firsts: pa.Array, seconds: pa.Array) -> pa.Array:
+    """The longest run of words that both texts have."""
+    pairs = zip(firsts.to_pylist(), seconds.to_pylist(), strict=True)
+    matchers = (difflib.SequenceMatcher(None, one.split(), other.split(), autojunk=False) for one, other in pairs)
+    return pa.array([matcher.find_longest_match().size for matcher in matchers], pa.int32())
