@@ -1,7 +1,7 @@
 # make models                      build the sample and print Table 2
 # make models INPUT='crawl/*.gz'   build your own crawl into ./corpus; a bare `make models` then refreshes it
 #   also: LID_MODEL=… SELECT='…' BLOCKLIST=…
-# make test | lint | bench
+# make test | lint | bench         `make test EXECUTOR=ray` runs every build of the tests on Ray
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -31,14 +31,14 @@ sample: $(SAMPLE)/crawl.warc.wet.gz $(TEST_MODEL)
 	@$(BIN)/glothouse report languages -w $(SAMPLE)/warehouse
 
 test: .venv/installed-dev $(TEST_MODEL)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --executor $(or $(EXECUTOR),local)
 
 # mypy cannot follow the package table of pyproject.toml, so it gets the same layout as links.
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@rm -rf .cache/typed && mkdir -p .cache/typed/glothouse && cd .cache/typed/glothouse && \
-	ln -s ../../../warehouse/*.py ../../../warehouse/explorer $(addprefix ../../../,ingest models reports sql udfs) .
+	ln -s ../../../warehouse/*.py ../../../warehouse/ex*/ $(addprefix ../../../,ingest models reports sql udfs) .
 	MYPYPATH=.cache/typed $(BIN)/mypy --strict -p glothouse
 	$(BIN)/sqlfluff lint models sql warehouse/starter
 

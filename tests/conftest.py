@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from glothouse import cli
-from tests.support import ENGLISH, ROOT, TEST_MODEL, Outcome, wet
+from tests.cluster import Cluster
+from tests.support import ROOT, TEST_MODEL, Outcome, build_everything
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -16,6 +17,31 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["GLOTHOUSE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--executor", default="local", help="for every build")
+
+
+@pytest.fixture(scope="session")
+def cluster(own_cache):
+    """Two nodes of Ray, for all tests."""
+    with Cluster() as started:
+        yield started
+
+
+@pytest.fixture(scope="session", autouse=True)
+def chosen_executor(request):
+    os.environ["GLOTHOUSE_EXECUTOR"] = request.config.getoption("executor")
+    if request.config.getoption("executor") == "ray":
+        request.getfixturevalue("cluster")
+
+
+@pytest.fixture(params=["local", "ray"])
+def each_executor(request, monkeypatch):
+    if request.param == "ray":
+        request.getfixturevalue("cluster")
+    monkeypatch.setenv("GLOTHOUSE_EXECUTOR", request.param)
 
 
 @pytest.fixture(autouse=True)
@@ -61,22 +87,4 @@ def corpus(sample, tmp_path):
 @pytest.fixture(scope="session")
 def everything(sample_crawl, own_cache, tmp_path_factory):
     """The sample and two copies of a hostile page through every recipe, to read only."""
-    from tokenizers import Tokenizer, models, pre_tokenizers
-
-    import glothouse
-
-    folder = tmp_path_factory.mktemp("everything")
-    counter = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
-    counter.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    counter.save(str(folder / "tokenizer.json"))
-    hostile = wet(folder / "hostile.wet.gz", *[f"<img src=x onerror=alert(1)> \x1b[2J\n{ENGLISH}"] * 2)
-    glothouse.build(
-        sample_crawl,
-        hostile,
-        warehouse=folder / "corpus",
-        select=["oscar", "roots", "dedup", "ptpt", "ptpt.ablation_yield", "catalogue", "code"],
-        lid_model=TEST_MODEL,
-        blocklist=ROOT / "sample/blocklist",
-        variables={"ptpt.tokenizer": str(folder / "tokenizer.json")},
-    )
-    return folder / "corpus"
+    return build_everything(sample_crawl, tmp_path_factory.mktemp("everything"))

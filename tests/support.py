@@ -6,6 +6,7 @@ import http.server
 import json
 import os
 import threading
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,12 +78,60 @@ def paragraphs(language):
     return [line for line in (ROOT / f"sample/pages/{language}.txt").read_text().splitlines() if len(line) > 110]
 
 
+def build_everything(sample_crawl, folder, warehouse="corpus", **options):
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    counter = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
+    counter.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    counter.save(str(folder / "tokenizer.json"))
+    hostile = wet(folder / "hostile.wet.gz", *[f"<img src=x onerror=alert(1)> \x1b[2J\n{ENGLISH}"] * 2)
+    glothouse.build(
+        sample_crawl,
+        hostile,
+        warehouse=folder / warehouse,
+        select=[
+            "oscar",
+            "roots",
+            "dedup",
+            "ptpt",
+            "ptpt.ablation_yield",
+            "catalogue",
+            "code",
+            "fineweb",
+            "lines",
+            "substrings",
+        ],
+        lid_model=TEST_MODEL,
+        blocklist=ROOT / "sample/blocklist",
+        variables={"*.tokenizer": str(folder / "tokenizer.json")},
+        **options,
+    )
+    return folder / warehouse
+
+
+def eventually(condition):
+    for _ in range(3000):
+        if result := condition():
+            return result
+        time.sleep(0.02)
+    raise AssertionError("it did not happen within a minute")
+
+
 def rows(query, warehouse="corpus", at=None):
     return glothouse.connect(warehouse, at).sql(query).fetchall()
 
 
 def column(query, warehouse="corpus", at=None):
     return [value for (value,) in rows(query, warehouse, at)]
+
+
+def tables(warehouse):
+    """Every table's rows, in an order of their own."""
+    connection = glothouse.connect(warehouse)
+    query = "select schema_name || '.' || view_name from duckdb_views() where not internal and schema_name != 'meta'"
+    return {
+        name: connection.sql(f"from {name} order by all").fetchall() for (name,) in connection.sql(query).fetchall()
+    }
 
 
 def write(files):

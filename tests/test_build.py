@@ -68,6 +68,7 @@ def test_files_folders_and_globs_add_up_and_twins_are_held_once(run):
     ]  # fmt: skip
 
 
+@pytest.mark.usefixtures("each_executor")
 def test_tables_do_not_depend_on_jobs_or_on_slices():
     filler = "x\n" * 1_500_000  # dear in lines, so that a small file makes several slices
     wet("big.wet.gz", *(text for n in range(7) for text in (f"{FRENCH} {n}", filler)))
@@ -147,6 +148,7 @@ def test_a_typo_in_a_model_names_its_file_and_publishes_nothing(corpus, run, sql
     assert column("select version from meta.version") == [1]
 
 
+@pytest.mark.usefixtures("each_executor")
 def test_a_cut_short_archive_keeps_its_whole_records(run):
     write({"cut.wet.gz": members([record("one"), record("two"), record(ENGLISH * 9)])[:-40]})
     outcome = run("build", "cut.wet.gz", *RAW)
@@ -159,6 +161,7 @@ def test_a_cut_short_archive_keeps_its_whole_records(run):
     assert run("build", "cut.wet.gz", *RAW, "-w", "other", "--allow-damaged").status == 0
 
 
+@pytest.mark.usefixtures("each_executor")
 def test_a_crawl_with_no_documents_gives_empty_tables(run):
     write({"info.wet.gz": gzip.compress(record("software: x", kind="warcinfo"))})
     assert run("build", "info.wet.gz", "--lid-model", TEST_MODEL).status == 0

@@ -6,14 +6,13 @@ import resource
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import glothouse
 from glothouse.store import Store
-from tests.support import column, rows, wet, write
+from tests.support import column, eventually, rows, wet, write
 
 GATE = """
 import os, pathlib, time, glothouse
@@ -30,14 +29,6 @@ def gate(text: str) -> str:
 def start(*arguments, **options):
     command = [sys.executable, "-m", "glothouse", "build", *map(str, arguments)]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
-
-
-def eventually(condition):
-    for _ in range(3000):
-        if result := condition():
-            return result
-        time.sleep(0.02)
-    raise AssertionError("it did not happen within a minute")
 
 
 def is_gone(pid):

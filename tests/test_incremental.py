@@ -99,6 +99,7 @@ def test_a_model_file_counts_by_its_content():
     assert column("select language from oscar.documents") == ["xx"]
 
 
+@pytest.mark.usefixtures("each_executor")
 def test_a_deleted_input_stays_until_it_is_needed_and_can_be_removed(run, monkeypatch):
     run("build", wet("old.wet.gz", FRENCH), "--lid-model", TEST_MODEL, "--collection", "old")
     run("build", wet("new.wet.gz", ENGLISH))

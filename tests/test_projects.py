@@ -7,6 +7,7 @@ import pytest
 from tests.support import column, rows, wet, write
 
 
+@pytest.mark.usefixtures("each_executor")
 def test_the_starter_recipe_builds_reports_and_exports(corpus, run, monkeypatch):
     assert run("init").status == 0
     assert run("init").refused(2, "a project already")
@@ -88,6 +89,7 @@ def test_a_failed_audit_shows_its_rows_and_publishes_nothing(corpus, run, name, 
     assert column("select version from meta.version") == [1]
 
 
+@pytest.mark.usefixtures("each_executor")
 def test_uniqueness_holds_across_shards(run):
     write(
         {

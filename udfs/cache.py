@@ -4,9 +4,10 @@ import contextlib
 import hashlib
 import mmap
 import os
+import re
 import tempfile
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,6 +41,13 @@ def link(kind: str, files: Mapping[str, Path]) -> str:
             (draft := folder.with_name(uuid.uuid4().hex)).symlink_to(path.resolve())
             draft.replace(folder / name)
     return folder.name
+
+
+def entries_named(pinned: Iterable[str]) -> list[str]:
+    """The entries that SQL knows by these names. Each holds the hash that its entry is called by."""
+    hashes = {found for name in pinned for found in re.findall("[0-9a-f]{32,}", name)}
+    paths = (path for one in hashes for path in location("").glob(f"*/{one}"))
+    return sorted(f"{path.parent.name}/{path.name}" for path in paths if path.parent.name != "downloads")
 
 
 def sha256(path: Path) -> str:

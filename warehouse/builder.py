@@ -3,20 +3,21 @@
 import contextlib
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from glothouse import catalog, changes, settings
-from glothouse.errors import UsageError, explained
+from glothouse import catalog, changes, executors, settings
+from glothouse.errors import UsageError, explained, unknown
+from glothouse.executors.local import LocalPool, usable_cores
+from glothouse.executors.pool import Pool
 from glothouse.inputs import checked_options
 from glothouse.manifest import Input, Manifest
 from glothouse.model import TABLE
 from glothouse.partitions import partition_path
 from glothouse.plan import Plan, Request
-from glothouse.pool import LocalPool, usable_cores
 from glothouse.runner import Runner
 from glothouse.store import DEFAULT_FOLDER, Store
 
@@ -62,6 +63,8 @@ def build(
     blocklist: str | Path | None = None,
     jobs: int | None = None,
     memory: str | None = None,
+    executor: str | None = None,
+    ray_address: str | None = None,
     buckets: int | None = None,
     verify: bool = False,
     dry_run: bool = False,
@@ -93,19 +96,19 @@ def build(
         buckets=buckets,
         verify=verify,
         show_progress=show_progress,
-        **_resources(jobs, memory),
     )
     if not request.inputs and (request.options or collection or limit):
         raise UsageError("A collection and reading options bind to a call's inputs. Name the inputs again.")
     for option, count in ("--limit", limit), ("--buckets", buckets):
         _check_count(option, count)
     if dry_run:
-        with explained():
-            plan = Plan(Store(warehouse), request)
+        with _pool("local", None, jobs, memory) as pool:
+            plan = Plan(Store(warehouse), request, pool)
         return Result(
             plan.manifest, not plan.is_same_as_previous(), [], plan.twins, plan.strays, [], [], 0, changes.steps(plan)
         )
-    return run(Store(warehouse), request)
+    with _pool(executor, ray_address, jobs, memory) as pool:
+        return _run(Store(warehouse), request, pool)
 
 
 def remove(
@@ -113,11 +116,13 @@ def remove(
     warehouse: str | Path = DEFAULT_FOLDER,
     jobs: int | None = None,
     memory: str | None = None,
+    executor: str | None = None,
+    ray_address: str | None = None,
     show_progress: bool = False,
 ) -> Result:
     """Take files, folders or collections out, and publish the rest. Older versions keep them until `gc`."""
-    request = Request(removed=list(map(str, names)), show_progress=show_progress, **_resources(jobs, memory))
-    return run(Store(warehouse), request)
+    with _pool(executor, ray_address, jobs, memory) as pool:
+        return _run(Store(warehouse), Request(removed=list(map(str, names)), show_progress=show_progress), pool)
 
 
 def _check_count(option: str, count: int | None) -> None:
@@ -125,22 +130,34 @@ def _check_count(option: str, count: int | None) -> None:
         raise UsageError(f"{option} takes 1 or more, not {count}.")
 
 
-def _resources(jobs: int | None, memory: str | None) -> dict[str, Any]:
+@contextlib.contextmanager
+def _pool(executor: str | None, address: str | None, jobs: int | None, memory: str | None) -> Iterator[Pool[Any]]:
     _check_count("--jobs", jobs)
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return {"jobs": jobs or usable_cores(), "memory": settings.byte_count("--memory", memory or machine * 3 // 4)}
-
-
-def run(store: Store, request: Request) -> Result:
-    started = time.perf_counter()
+    size = settings.byte_count("--memory", memory) if memory else None
+    executor = executor or ("ray" if address else os.environ.get("GLOTHOUSE_EXECUTOR")) or "local"
+    if executor not in executors.NAMES:
+        raise unknown("executor", executor, executors.NAMES)
     with explained():
-        # A call that fails on its arguments should leave no folder behind.
-        plan = None if store.versions() else Plan(store, request)
-        with store.locked(), contextlib.closing(LocalPool(request.jobs)) as pool:
-            plan = plan if plan and not store.versions() else Plan(store, request)
-            runner = Runner(plan, pool)
-            runner.run()
-            is_new = _publish(plan)
+        if executor == "local":
+            yield LocalPool(jobs, size)
+            return
+        from glothouse.executors import ray_connection
+
+        with ray_connection.connected(address, jobs or usable_cores()):
+            from glothouse.executors.ray_pool import RayPool
+
+            yield RayPool(jobs, size)
+
+
+def _run(store: Store, request: Request, pool: Pool[Any]) -> Result:
+    started = time.perf_counter()
+    # A call that fails on its arguments should leave no folder behind.
+    plan = None if store.versions() else Plan(store, request, pool)
+    with store.locked(), contextlib.closing(pool):
+        plan = plan if plan and not store.versions() else Plan(store, request, pool)
+        runner = Runner(plan, pool)
+        runner.run()
+        is_new = _publish(plan)
     read = {one.path for one in plan.pending}
     models = plan.manifest.models.values()
     return Result(

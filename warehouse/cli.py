@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from glothouse import executors
 from glothouse.errors import GlothouseError, UsageError, explained
 from glothouse.ingest.events import EXTRACTORS, KINDS
 from glothouse.reports import escapes, formats, tables
@@ -25,6 +26,14 @@ def _assignment(text: str) -> tuple[str, str]:
     if not is_assignment:
         raise argparse.ArgumentTypeError(f"write recipe.key=value, not {text}")
     return name.strip(), value
+
+
+def _add_workers(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("workers").add_argument
+    add("--jobs", type=int, metavar="N", help="worker processes (default all cores)")
+    add("--memory", metavar="SIZE", help="for all workers together, such as 4GB (default most of what there is)")
+    add("--executor", choices=executors.NAMES, help="where they run (default $GLOTHOUSE_EXECUTOR, else local)")
+    add("--ray-address", metavar="HOST:PORT", help="a cluster's head (default $RAY_ADDRESS, else Ray is started here)")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -48,12 +57,12 @@ def parser() -> argparse.ArgumentParser:
     add("--reset", action="append", default=[], metavar="RECIPE.KEY", help="forget a variable that was set")
     add("--lid-model", metavar="REF", help="every recipe's language model: a name, hf://owner/repo/file or a path")
     add("--blocklist", metavar="DIR", help="a UT1 folder, for every recipe")
-    add("--jobs", type=int, metavar="N", help="worker processes (default all cores)")
-    add("--memory", metavar="SIZE", help="for all workers together, such as 4GB (default 75%% of the machine)")
     add("--buckets", type=int, metavar="N", help="for models that shuffle (default by size and memory)")
     add("--allow-damaged", action="store_true", help="exit with 0, not 3, if some input is damaged")
     add("--dry-run", action="store_true", help="say what would run and why, and change nothing")
     add("--verify", action="store_true", help="read every stored partition, and rebuild those that are corrupt")
+
+    _add_workers(build)
 
     add = build.add_argument_group("how this call's inputs are read").add_argument
     add("--collection", metavar="NAME", help="a name for them (default `default`)")
@@ -107,10 +116,9 @@ def parser() -> argparse.ArgumentParser:
     add = command("gc", "free what no tagged, recent or open version uses").add_argument
     add("--keep", type=int, default=3, metavar="N", help="how many versions count as recent (default 3)")
 
-    add = command("remove", "take inputs out and publish the rest").add_argument
-    add("names", nargs="+", metavar="FILE_OR_COLLECTION", help="also a folder or a glob")
-    add("--jobs", type=int, metavar="N", help="as for build")
-    add("--memory", metavar="SIZE", help="as for build")
+    remove = command("remove", "take inputs out and publish the rest")
+    remove.add_argument("names", nargs="+", metavar="FILE_OR_COLLECTION", help="also a folder or a glob")
+    _add_workers(remove)
 
     add = command("train", "train a fastText classifier on a query with `text` and `label`", reads=True).add_argument
     add("query", metavar="QUERY")

@@ -168,9 +168,8 @@ def gc(options: Namespace) -> None:
 def remove(options: Namespace) -> None:
     from glothouse import builder, summary
 
-    result = builder.remove(
-        *options.names, warehouse=options.warehouse, jobs=options.jobs, memory=options.memory, show_progress=True
-    )
+    same_in_python = {name: value for name, value in vars(options).items() if name not in ("command", "names")}
+    result = builder.remove(*options.names, show_progress=True, **same_in_python)
     _say(summary.closing(result, allow_damaged=True))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from glothouse.errors import GlothouseError, UsageError, unknown
+from glothouse.executors.pool import Pool
 from glothouse.ingest import READER_VERSION, kinds, paths, remote
 from glothouse.ingest.events import EXTRACTORS, KINDS, InputError
 from glothouse.manifest import Input
@@ -16,7 +17,7 @@ from glothouse.udfs import cache
 
 DEFAULT_COLLECTION = "default"
 _TEXT_SOURCES = {"text_field", "html_field"}
-_WORTH_REMEMBERING = 64 << 20  # checksums of larger files survive an interrupted build
+_WORTH_REMEMBERING = 16 << 20  # larger files are hashed by the executor, and that survives an interrupted build
 
 
 def checked_options(**given: Any) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def unread(one: Input, **changes: Any) -> Input:
 
 def refresh(
     held: Sequence[Input], found: Sequence[paths.Found], collection: str | None, options: Mapping[str, Any],
-    jobs: int, advance: Callable[[int], object],
+    pool: Pool[Any], advance: Callable[[int], object],
 ) -> list[Input]:  # fmt: skip
     """All inputs in order of arrival. Those whose `reader` is 0 and that are no twins must be read."""
     inputs = {one.path: dataclasses.replace(one) for one in held}
@@ -106,7 +107,7 @@ def refresh(
             checksum = hashlib.sha256(repr((one.path, one.size, one.stamp)).encode()).hexdigest()
         else:
             one.size, one.stamp = stamp(one.path)
-            checksum = (cache.checksum if one.size > _WORTH_REMEMBERING else cache.sha256)(Path(one.path))
+            checksum = (pool.checksum if one.size > _WORTH_REMEMBERING else cache.sha256)(Path(one.path))
             advance(one.size)
         is_same, one.checksum = checksum == one.checksum and one.reader == READER_VERSION, checksum
         return one if is_same else unread(one)
@@ -114,7 +115,7 @@ def refresh(
     doubtful = [
         one for one in inputs.values() if (one.path in named if remote.is_remote(one.path) else _may_differ(one))
     ]
-    threads = ThreadPoolExecutor(16 if any(remote.is_remote(one.path) for one in doubtful) else jobs)
+    threads = ThreadPoolExecutor(16 if any(remote.is_remote(one.path) for one in doubtful) else pool.jobs)
     try:
         inputs |= {one.path: one for one in threads.map(look_again, doubtful)}
     finally:

@@ -8,6 +8,7 @@ from typing import Any
 
 from glothouse import graph, inputs, progress, settings, shards, sqltext, tasks
 from glothouse.errors import GlothouseError
+from glothouse.executors.pool import Pool
 from glothouse.manifest import Manifest
 from glothouse.model import BUCKET, Model, bucket_name
 from glothouse.partitions import Partitions
@@ -30,15 +31,13 @@ class Request:
     variables: Mapping[str, Any] = field(default_factory=dict)
     resets: Sequence[str] = ()
     removed: Sequence[str] = ()
-    jobs: int = 1
-    memory: int = 0
     buckets: int | None = None
     verify: bool = False
     show_progress: bool = False
 
 
 class Plan:
-    def __init__(self, store: Store, request: Request) -> None:
+    def __init__(self, store: Store, request: Request, pool: Pool[Any]) -> None:
         self.store, self.request = store, request
         self.previous = store.manifest() if store.versions() or not request.inputs else Manifest()
         found = inputs.find(request.inputs, store.root, request.options, request.limit)
@@ -51,7 +50,7 @@ class Plan:
         self.held = held = store.inputs(self.previous)
         with progress.bar("Checking files", None, request.show_progress and bool(found)) as advance:
             self.files = inputs.refresh(
-                inputs.without(held, request.removed), found, request.collection, request.options, request.jobs, advance
+                inputs.without(held, request.removed), found, request.collection, request.options, pool, advance
             )
         given = {one.path for one in found}
         self.twins = [one for one in self.files if one.duplicate_of and one.path in given]

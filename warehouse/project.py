@@ -13,7 +13,6 @@ import glothouse.models
 import glothouse.sql
 from glothouse import sqltext, user_udfs
 from glothouse.errors import GlothouseError, unknown
-from glothouse.udfs import registry
 
 PROJECT_FILE = "glothouse.toml"
 SHIPPED_SQL = Path(glothouse.sql.__file__).parent
@@ -59,8 +58,7 @@ class Project:
             for path in sorted(sql_folder.glob("macros/*.sql"))
             for statement in sqltext.statements(read_text(path))
         }
-        own = user_udfs.load(folder / "udfs") if folder else []
-        self.udfs = {udf.name: udf for udf in (*registry.BUILT_IN, *own)}
+        self.udfs = user_udfs.with_built_in(folder)
 
     @classmethod
     def find(cls, remembered: Path | None = None) -> "Project":

@@ -115,14 +115,22 @@ def _numbers(path: Path, key: str, columns: Sequence[str]) -> list[dict[str, obj
     return rows
 
 
-def files_read(sql: str, project: Path | None) -> dict[str, str]:
-    """The checksums of the files that a query names, as in `read_csv('words.csv')`, found as DuckDB finds them."""
+def files_named(sql: str, project: Path | None) -> dict[str, tuple[Path, list[str]]]:
+    """The files that a query names, as in `read_csv('words.csv')`, and the folder that DuckDB finds them from."""
     found = {}
     for before, token in itertools.pairwise(sqltext.tokens(sql)):
         name = token[1:-1].replace("''", "'")
         if token[0] == "'" and before.lower() in ("(", "[", ",", "from", "join") and _DATA_FILE.search(name):
             for root in Path.cwd(), project or Path.cwd():
                 if paths := sorted(glob.glob(name, root_dir=root, recursive=True)):  # noqa: PTH207 - may be absolute
-                    found[name] = sqltext.fingerprint([(path, cache.checksum(root / path)) for path in paths])
+                    found[name] = root, paths
                     break
     return found
+
+
+def files_read(sql: str, project: Path | None) -> dict[str, str]:
+    """Their checksums."""
+    return {
+        name: sqltext.fingerprint([(path, cache.checksum(root / path)) for path in paths])
+        for name, (root, paths) in files_named(sql, project).items()
+    }

@@ -3,17 +3,18 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from glothouse import inputs, progress, shards, shuffle, tasks
+from glothouse.executors.pool import Pool
 from glothouse.manifest import Input
 from glothouse.model import BUCKET, FILES, RECORDS, SCOPES, WHOLE
 from glothouse.partitions import Stored
 from glothouse.plan import EMPTY_SHARD, Plan
-from glothouse.pool import LocalPool
 
 
 class Runner:
-    def __init__(self, plan: Plan, pool: LocalPool) -> None:
+    def __init__(self, plan: Plan, pool: Pool[Any]) -> None:
         self.plan, self.pool = plan, pool
         self.built: set[str] = set()  # the folders of models that ran
         self.repaired: list[Stored] = []
@@ -37,7 +38,7 @@ class Runner:
                 self._execute("Building", self._builds(stage))
                 continue
             for name in filter(plan.missing, self._stage_models(stage)):
-                shuffle.build(plan, plan.manifest.models[name], self._execute)
+                shuffle.build(plan, self.pool, plan.manifest.models[name], self._execute)
         for entry in plan.partitions.restamped:
             plan.partitions.record(entry)
 
@@ -62,7 +63,7 @@ class Runner:
                     self._read[one.path] = Input(**row | {"stamp": one.stamp})
             else:
                 # Workers would idle at the end unless this file's slices are shared out.
-                yield tasks.Ingest(key, files, names, sound, share=_size(files) * plan.request.jobs > left)
+                yield tasks.Ingest(key, files, names, sound, share=_size(files) * self.pool.jobs > left)
             left -= _size(files)
 
     def _builds(self, stage: int) -> list[tasks.Build]:
@@ -84,7 +85,7 @@ class Runner:
             waiting, self._is_checked = [tasks.Check(), *waiting], True
         context = tasks.Context(
             plan.store.root, plan.store.scratch, plan.project.folder, plan.manifest.macros,
-            dict(plan.manifest.models), request.jobs, request.memory,
+            dict(plan.manifest.models), self.pool.jobs_on_a_node, self.pool.memory // self.pool.jobs,
         )  # fmt: skip
         total = sum(
             _size(task.files) if isinstance(task, tasks.Ingest) else getattr(task, "weight", 0) for task in waiting

@@ -11,11 +11,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glothouse import engine, graph, partitions, tasks
+from glothouse import engine, graph, partitions, tasks, user_udfs
 from glothouse.errors import GlothouseError, explained
 from glothouse.model import AUDIT, SHARD, SLOTS, VIEW, WHOLE, Model, bucket_name
 from glothouse.partitions import Stored
-from glothouse.project import Project
 from glothouse.reports import tables
 from glothouse.sqltext import identifier, literal
 from glothouse.tasks import Context
@@ -30,9 +29,9 @@ _SHOWN_ROWS = 10
 class Session:
     def __init__(self, context: Context, emit: Callable[[object], None]) -> None:
         self.context, self.emit = context, emit
-        project = Project(context.project)
+        udfs = user_udfs.with_built_in(context.project)
         self.connection = engine.new_connection(
-            project.udfs.values(), context.macros, threads=1, temp_directory=str(self.draft())
+            udfs.values(), context.macros, threads=1, temp_directory=str(self.draft())
         )
         self.connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         if context.project:
@@ -45,7 +44,7 @@ class Session:
 
     def claim(self, shares: int) -> None:
         """Use the cores and memory of so many workers. Half the memory is for what DuckDB does not count."""
-        memory = self.context.memory * shares // self.context.jobs // 2
+        memory = self.context.memory * shares // 2
         self.connection.execute(f"set threads = {shares}; set memory_limit = '{memory}B'")
 
     def draft(self) -> Path:

@@ -4,8 +4,10 @@ import math
 import shutil
 import uuid
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from glothouse import tasks
+from glothouse.executors.pool import Pool
 from glothouse.model import SHARD, SLOTS, TABLE, Model
 from glothouse.plan import Plan
 
@@ -14,13 +16,13 @@ _SMALLEST_BUCKET = 1 << 20
 _EXPANSION = 12  # from shuffled Parquet to DuckDB's hash tables
 
 
-def build(plan: Plan, model: Model, execute: Callable[[str, Sequence[tasks.Task]], None]) -> None:
+def build(plan: Plan, pool: Pool[Any], model: Model, execute: Callable[[str, Sequence[tasks.Task]], None]) -> None:
     models, shards, request = plan.manifest.models, plan.manifest.shards, plan.request
     folder = plan.store.scratch / uuid.uuid4().hex
     folder.mkdir()
     # A corpus table is small or decides for all, so each bucket sees the whole of it.
     shuffled = [ref for ref in model.refs if (models[ref].scope, models[ref].kind) != ("corpus", TABLE)]
-    step = min(_SHARDS_AT_ONCE, math.ceil(len(shards) / request.jobs))
+    step = min(_SHARDS_AT_ONCE, math.ceil(len(shards) / pool.jobs))
     groups = [shards[start : start + step] for start in range(0, len(shards), step)]
     execute(
         "Shuffling",
@@ -31,8 +33,8 @@ def build(plan: Plan, model: Model, execute: Callable[[str, Sequence[tasks.Task]
         ],
     )
     size = sum(path.stat().st_size for path in folder.iterdir())
-    needed = math.ceil(size * _EXPANSION / (request.memory / request.jobs))
-    model.buckets = min(request.buckets or max(needed, min(request.jobs, size // _SMALLEST_BUCKET), 1), SLOTS)
+    needed = math.ceil(size * _EXPANSION / (pool.memory / pool.jobs))
+    model.buckets = min(request.buckets or max(needed, min(pool.jobs, size // _SMALLEST_BUCKET), 1), SLOTS)
     missing = set(plan.missing(model.name))
     execute(
         "Building",

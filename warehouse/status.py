@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from glothouse import changes, summary
 from glothouse.errors import GlothouseError, explained
+from glothouse.executors.local import LocalPool
 from glothouse.manifest import Manifest
 from glothouse.model import TABLE
 from glothouse.partitions import Partitions
 from glothouse.plan import Plan, Request
-from glothouse.pool import usable_cores
 from glothouse.reports import escapes
 from glothouse.reports.names import size
 from glothouse.reports.tables import text_table
@@ -53,7 +53,7 @@ def _tables(store: Store, manifest: Manifest) -> Iterator[list[str]]:
 def _staleness(store: Store) -> Iterator[str]:
     try:
         with explained():
-            plan = Plan(store, Request(jobs=usable_cores()))
+            plan = Plan(store, Request(), LocalPool(None, None))
     except GlothouseError as error:
         yield f"\nA build would fail: {escapes.terminal(str(error))}\n"
         return

@@ -16,8 +16,8 @@ class Context:
     project: Path | None
     macros: dict[str, str]
     models: dict[str, Model]
-    jobs: int
-    memory: int  # bytes, for all workers' DuckDBs together
+    jobs_on_a_node: int
+    memory: int  # bytes, for one worker
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Build:
     models: list[str]
     shards: list[str]
     weight: int = 0
-    is_alone: bool = False  # so it may use every worker's core and memory
+    is_alone: bool = False  # so it may use the cores and memory of all its node's workers
 
 
 @dataclass(frozen=True)

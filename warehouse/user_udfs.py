@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from glothouse import sqltext
 from glothouse.errors import GlothouseError, one_line
-from glothouse.udfs.registry import Udf
+from glothouse.udfs.registry import BUILT_IN, Udf
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,7 +35,11 @@ def udf(
     return mark
 
 
-def load(folder: Path) -> list[Udf]:
+def with_built_in(project: Path | None) -> dict[str, Udf]:
+    return {one.name: one for one in (*BUILT_IN, *(_load(project / "udfs") if project else []))}
+
+
+def _load(folder: Path) -> list[Udf]:
     paths = {path.stem: path for path in sorted(folder.glob("[!.]*.py"))}
     for name, module in list(sys.modules.items()):
         if name in paths and Path(getattr(module, "__file__", None) or "").parent == folder:

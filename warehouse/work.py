@@ -45,7 +45,6 @@ def run(task: tasks.Task, session: Session) -> None:
         case tasks.Finish():
             with task.spill.open("rb") as file:
                 piece = pickle.load(file)
-            task.spill.unlink()
             _finish(piece, task.shard, task.models, session, started)
             session.emit(tasks.Progress(task.weight))
         case tasks.Prune():
@@ -57,7 +56,7 @@ def run(task: tasks.Task, session: Session) -> None:
         case tasks.StoreFiles():
             session.store_table(FILES, WHOLE, pa.Table.from_pylist(task.rows, _FILES), started)
         case tasks.Build():
-            session.claim(session.context.jobs if task.is_alone else 1)
+            session.claim(session.context.jobs_on_a_node if task.is_alone else 1)
             session.run(task.models, task.shards)
             session.emit(tasks.Progress(task.weight))
         case tasks.Shuffle():

@@ -1,0 +1,40 @@
+"""A Ray cluster on this machine's loopback: nodes of one CPU, each with a cache of its own."""
+
+import os
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from glothouse.executors.ray_connection import private_settings
+
+
+class Cluster:
+    """Sets the variables by which this process and its children join it."""
+
+    def __init__(self):
+        self._home = tempfile.TemporaryDirectory(prefix="ray-", ignore_cleanup_errors=True)
+        self.folder, self.nodes = Path(self._home.name), []
+        self._settings = private_settings(self.folder)
+        os.environ.update({name: value for name, value in self._settings.items() if name.startswith("RAY_")})
+        from ray import cluster_utils
+
+        self._cluster = cluster_utils.Cluster()
+
+    def add_node(self):
+        own = {"GLOTHOUSE_CACHE": str(self.folder / f"cache-{len(self.nodes)}")}
+        offer = {"num_cpus": 1, "memory": 4 << 30, "object_store_memory": 100 << 20}
+        with mock.patch.dict(os.environ, self._settings | own):
+            self.nodes.append(self._cluster.add_node(**offer, include_dashboard=False, temp_dir=str(self.folder)))
+
+    def kill_last_node(self):
+        self._cluster.remove_node(self.nodes[-1], allow_graceful=False)
+
+    def __enter__(self):
+        self.add_node()
+        self.add_node()
+        os.environ["RAY_ADDRESS"] = self._cluster.address
+        return self
+
+    def __exit__(self, *_):
+        self._cluster.shutdown()
+        self._home.cleanup()

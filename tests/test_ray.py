@@ -1,0 +1,81 @@
+"""What is particular to Ray. `make test EXECUTOR=ray` runs all other tests on it too."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import glothouse
+from tests.support import ENGLISH, TEST_MODEL, build_everything, column, eventually, tables, wet, write
+
+WHERE = """
+import os, pathlib, signal, time, glothouse, helper
+
+@glothouse.udf
+def where(text: str) -> str:
+    signals = pathlib.Path(helper.SIGNALS)
+    (signals / ("far" if "received" in os.environ["GLOTHOUSE_CACHE"] else "near")).write_text(f"{__file__}\\n")
+    while (signals / "hold").exists():
+        time.sleep(0.05)
+    if text == "fatal":
+        with (signals / "attempts").open("a") as attempts:
+            attempts.write(".")
+        os.kill(os.getpid(), signal.SIGKILL)
+    return text
+"""
+MODEL = """{{ config(scope='shard') }}
+select "where"(text) as text, word,
+(predict_language(text, {{ fasttext_model(var('oscar.lid_model')) }})).language as language
+from {{ ref('raw.documents') }}, read_csv('lists/words.csv')"""
+
+
+@pytest.fixture
+def project(cluster, tmp_path):
+    write({"udfs/own.py": WHERE, "udfs/helper.py": f"SIGNALS = {str(tmp_path)!r}", "lists/words.csv": "word\nyes\n"})
+    write({"glothouse.toml": f'select = "m"\n[vars.oscar]\nlid_model = "{TEST_MODEL}"', "models/m/texts.sql": MODEL})
+
+
+def test_two_nodes_give_the_tables_of_local_processes(cluster, everything, sample_crawl):
+    assert tables(build_everything(sample_crawl, everything.parent, "on-ray", executor="ray")) == tables(everything)
+
+
+def test_a_node_gets_models_and_udfs_and_its_death_loses_nothing(project, cluster):
+    for name in "ab":
+        glothouse.build(wet(f"{name}.wet", f"{ENGLISH} {name}"), select="raw", executor="local")
+    write({"hold": ""})
+    with ThreadPoolExecutor() as thread:
+        build = thread.submit(glothouse.build, select="m", executor="ray")
+        try:
+            eventually(lambda: build.done() or (Path("near").exists() and Path("far").exists()))
+            assert "corpus/scratch" in eventually(Path("far").read_text)
+            assert any(cluster.folder.glob("cache-*/received/fasttext-1/*/"))
+            cluster.kill_last_node()
+        finally:
+            Path("hold").unlink()
+        build.result()
+    cluster.add_node()
+    assert column("select concat_ws(' ', text[-1], word, language) from m.texts") == ["a yes en", "b yes en"]
+
+
+def test_a_task_that_kills_every_worker_is_given_up(project, run):
+    assert run("build", wet("in.wet", "fatal"), "--executor", "ray").refused(1, "killed by SIGKILL")
+    assert Path("attempts").read_text() == "...."
+
+
+def test_what_cannot_run_is_refused_at_once(cluster, run, monkeypatch):
+    build = "build", wet("in.wet", "text"), "--select", "raw", "--executor", "ray"
+    assert run(*build, "--memory", "9TB").refused(2, "No node has 4.5 TB")
+    monkeypatch.setitem(sys.modules, "ray", None)
+    assert run(*build).refused(1, "pip install '.[ray]'")
+
+
+def test_without_an_address_ray_is_started_and_stopped():
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    command = [sys.executable, "-m", "glothouse", "build", wet("in.wet", "text"), "--select=raw", "--executor=ray"]
+    with subprocess.Popen(command, env=settings, start_new_session=True, stderr=subprocess.PIPE, text=True) as build:
+        assert (build.stderr.read().partition(" ")[0], build.wait()) == ("Read", 0)
+    assert column("select text from raw.documents") == ["text"]
+    eventually(lambda: subprocess.run(["pgrep", "-s", str(build.pid), "raylet|gcs_server"]).returncode)

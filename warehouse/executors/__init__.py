@@ -1,0 +1,3 @@
+"""Where tasks run. Each executor starts the same worker processes, and gives them the same tasks."""
+
+NAMES = ("local", "ray")
