@@ -1,7 +1,7 @@
 # make models                      build the sample and print Table 2
 # make models INPUT='crawl/*.gz'   build your own crawl into ./corpus; a bare `make models` then refreshes it
 #   also: LID_MODEL=… SELECT='…' BLOCKLIST=…
-# make test | lint | bench         `make test EXECUTOR=ray` runs every build of the tests on Ray
+# make test | lint | docs | bench  `make test EXECUTOR=ray` runs every build of the tests on Ray
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -14,7 +14,7 @@ export INPUT LID_MODEL BLOCKLIST
 OPTIONS = $${LID_MODEL:+--lid-model "$$LID_MODEL"} $${BLOCKLIST:+--blocklist "$$BLOCKLIST"} \
 	$(addprefix --select ,$(SELECT))
 
-.PHONY: models sample test lint bench
+.PHONY: models sample test lint docs bench
 
 ifeq ($(INPUT)$(wildcard corpus/versions/*.json),)
 models: sample
@@ -42,8 +42,11 @@ lint: .venv/installed-dev
 	MYPYPATH=.cache/typed $(BIN)/mypy --strict -p glothouse
 	$(BIN)/sqlfluff lint models sql warehouse/starter
 
+docs: .venv/installed-dev $(TEST_MODEL)
+	$(BIN)/python -m docs.make_reference
+
 bench: .venv/installed-bench .cache/datatrove/installed $(TEST_MODEL)
-	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb neural exploring),$(BIN)/python -m benchmarks.$(name) &&) true
+	$(foreach name,$(or $(ONLY),oscar ingest rebuilds dedup roots fineweb neural exploring survey scale),$(BIN)/python -m benchmarks.$(name) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,12 +1,17 @@
 """Inputs and stand-in models for the benchmarks, made once."""
 
+import functools
 import gzip
+import itertools
 import pickle
 import random
 import re
 import shutil
 import sys
 from pathlib import Path
+
+import numpy as np
+from zlib_ng import zlib_ng
 
 from benchmarks.measure import COMPACT_MODEL, DATA, WORK
 
@@ -28,6 +33,31 @@ def crawl() -> list[Path]:
                 renamed = (re.sub(rb"urn:uuid:..", b"urn:uuid:%02x" % copy, one, count=1) for one in records)
                 path.write_bytes(b"".join(gzip.compress(one, 6, mtime=0) for one in renamed))
     return paths
+
+
+def varied_crawl(copies: int) -> list[Path]:
+    """Copies of the two shards, each with one in 30 of its ASCII letters changed, so that few are near-duplicates."""
+    paths = []
+    (WORK / "varied").mkdir(parents=True, exist_ok=True)
+    for copy, source in itertools.product(range(copies), sorted(DATA.glob("bench/text-*.warc.wet.gz"))):
+        paths.append(path := WORK / f"varied/{copy}-{source.name}")
+        if not path.exists():
+            content, is_letter = _letters(source)
+            changed, chance = content.copy(), np.random.default_rng(copy)
+            places = chance.integers(len(content), size=len(content) // 30)
+            changed[places] = np.where(is_letter[places], chance.integers(97, 123, len(places)), content[places])
+            path.write_bytes(zlib_ng.compress(changed, 2, 31))
+    return paths
+
+
+@functools.cache
+def _letters(source: Path) -> tuple[np.ndarray, np.ndarray]:
+    """A shard's bytes, and which are small letters of a text."""
+    content = np.frombuffer(whole := gzip.decompress(source.read_bytes()), np.uint8)
+    is_letter = (content >= 97) & (content < 123)
+    for header in re.finditer(rb"(?s)WARC/1\.0\r\n.*?\r\n\r\n", whole):
+        is_letter[header.start() : header.end()] = False
+    return content, is_letter
 
 
 def one_large_file() -> Path:

@@ -1,10 +1,12 @@
 """Time a command in a fresh process, on chosen cores."""
 
+import contextlib
 import os
 import platform
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +23,17 @@ class Run(NamedTuple):
     seconds: float
     peak_mb: float  # of its largest process, mapped files included
     output: str
+    total_mb: float  # of all its processes at once, each shared page counted once; sampled
+    driver_mb: float
+
+
+def _sample_memory(pid: int, is_done: threading.Event, samples: list[tuple[float, float]]) -> None:
+    while not is_done.wait(1):
+        with contextlib.suppress(OSError, IndexError):  # one has just ended
+            children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+            texts = [Path(f"/proc/{one}/smaps_rollup").read_text() for one in (pid, *children)]
+            sizes = [int(text.partition("\nPss:")[2].split()[0]) * 1024 / 1e6 for text in texts]
+            samples.append((sum(sizes), sizes[0]))
 
 
 def run(command: Sequence[object], cores: int = 1) -> Run:
@@ -31,13 +44,16 @@ def run(command: Sequence[object], cores: int = 1) -> Run:
             list(map(str, command)), cwd=ROOT, stdout=output, stderr=errors,
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )  # fmt: skip
+        is_done, samples = threading.Event(), [(0.0, 0.0)]
+        threading.Thread(target=_sample_memory, args=(process.pid, is_done, samples)).start()
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
+        is_done.set()
         output.seek(0)
         errors.seek(0)
         if process.returncode:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-        return Run(seconds, usage.ru_maxrss * 1024 / 1e6, output.read())
+        return Run(seconds, usage.ru_maxrss * 1024 / 1e6, output.read(), *map(max, zip(*samples, strict=True)))
 
 
 def glothouse(*arguments: object, cores: int = 1) -> Run:

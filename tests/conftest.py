@@ -37,6 +37,12 @@ def chosen_executor(request):
         request.getfixturevalue("cluster")
 
 
+@pytest.fixture
+def local_only(monkeypatch):
+    """For what a node does not inherit from the driver: its variables and its limits."""
+    monkeypatch.setenv("GLOTHOUSE_EXECUTOR", "local")
+
+
 @pytest.fixture(params=["local", "ray"])
 def each_executor(request, monkeypatch):
     if request.param == "ray":

@@ -37,8 +37,8 @@ def is_gone(pid):
 
 
 @pytest.fixture
-def stuck():
-    """A build of a second file, held up in a UDF; and its worker."""
+def stuck(local_only):
+    """A build of a second file, held up in a UDF; and its worker. On Ray, a killed worker is replaced."""
     model = "{{ config(scope='shard') }} select gate(text) as text from raw.documents"
     write({"glothouse.toml": "", "udfs/gate.py": GATE, "models/m/texts.sql": model, "closed": "", "worker": ""})
     glothouse.build(wet("a.wet", "first"), select="m")
@@ -77,7 +77,7 @@ def test_a_second_writer_is_told_who_has_the_lock(stuck, run):
     assert "Version 1" in run("status").out
 
 
-def test_a_full_disk(run):
+def test_a_full_disk(run, local_only):
     run("build", wet("a.wet", "first"), "--select", "raw")
     wet("b.wet", random.Random(0).randbytes(200_000).hex())
     with start("b.wet", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))) as build:

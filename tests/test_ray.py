@@ -34,7 +34,7 @@ from {{ ref('raw.documents') }}, read_csv('lists/words.csv')"""
 
 @pytest.fixture
 def project(cluster, tmp_path):
-    write({"udfs/own.py": WHERE, "udfs/helper.py": f"SIGNALS = {str(tmp_path)!r}", "lists/words.csv": "word\nyes\n"})
+    write({"udfs/own.py": WHERE, "udfs/helper.py": f"SIGNALS = {str(tmp_path)!r}", "lists/words.csv": "word\nsalt\n"})
     write({"glothouse.toml": f'select = "m"\n[vars.oscar]\nlid_model = "{TEST_MODEL}"', "models/m/texts.sql": MODEL})
 
 
@@ -57,7 +57,7 @@ def test_a_node_gets_models_and_udfs_and_its_death_loses_nothing(project, cluste
             Path("hold").unlink()
         build.result()
     cluster.add_node()
-    assert column("select concat_ws(' ', text[-1], word, language) from m.texts") == ["a yes en", "b yes en"]
+    assert column("select concat_ws(' ', text[-1], word, language) from m.texts") == ["a salt en", "b salt en"]
 
 
 def test_a_task_that_kills_every_worker_is_given_up(project, run):
@@ -67,7 +67,7 @@ def test_a_task_that_kills_every_worker_is_given_up(project, run):
 
 def test_what_cannot_run_is_refused_at_once(cluster, run, monkeypatch):
     build = "build", wet("in.wet", "text"), "--select", "raw", "--executor", "ray"
-    assert run(*build, "--memory", "9TB").refused(2, "No node has 4.5 TB")
+    assert run(*build, "--memory", "9TB").refused(2, "No node has", "TB for one worker")
     monkeypatch.setitem(sys.modules, "ray", None)
     assert run(*build).refused(1, "pip install '.[ray]'")
 

@@ -119,6 +119,7 @@ def build_elsewhere(*arguments):
     return column("select text from raw.documents order by position")
 
 
+@pytest.mark.usefixtures("local_only")
 def test_s3(monkeypatch):
     def bucket(request):
         if "list-type" not in request.path:
@@ -137,6 +138,7 @@ def test_s3(monkeypatch):
         assert build_elsewhere("s3://bucket/crawl/*.gz") == TEXTS
 
 
+@pytest.mark.usefixtures("local_only")
 def test_the_hugging_face_hub(monkeypatch, tmp_path):
     def hub(request):
         entries = [{"type": "file", "path": "a.wet.gz", "size": len(WET), "oid": "1"}]

@@ -16,18 +16,19 @@ class Udf:
     version: str  # change it whenever results could change: stored tables are fingerprinted with it
     function: Callable[..., Any]
     takes_arrays: bool = True
+    module: str = ""  # of one that is built in
 
 
 def _lazy(module: str, name: str, takes: str, returns: str, version: str = "1") -> Udf:
-    parameters = tuple(takes.split("; "))
+    parameters, module = tuple(takes.split("; ")), f"glothouse.udfs.{module}"
 
     def call(*columns: Any) -> Any:
-        return getattr(importlib.import_module(f"glothouse.udfs.{module}"), name)(*columns)
+        return getattr(importlib.import_module(module), name)(*columns)
 
     # DuckDB counts a function's parameters.
     names = [Parameter(f"column_{place}", Parameter.POSITIONAL_ONLY) for place in range(len(parameters))]
     vars(call)["__signature__"] = Signature(names)
-    return Udf(name, parameters, returns, version, call)
+    return Udf(name, parameters, returns, version, call, module=module)
 
 
 _UNICODE = f"unicode-{unicodedata.unidata_version}"
