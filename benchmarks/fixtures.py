@@ -84,21 +84,27 @@ def save_identified_lines(warehouse: Path) -> tuple[Path, int]:
     return WORK / "lines.pickle", sum(size for _, size in rows)
 
 
-def dense_model(lines: Path) -> Path:
-    """A model of lid.176.bin's shape, taught by the compact one."""
+_SHAPES = {
+    "dense": {"dim": 16, "loss": "hs", "maxn": 4, "bucket": 2_000_000, "epoch": 2, "lr": 0.5},
+    "wide": {"dim": 256, "loss": "softmax", "maxn": 5, "bucket": 1_000_000, "epoch": 1, "lr": 0.8},
+}
+
+
+def stand_in(shape: str, lines: Path) -> Path:
+    """A model of lid.176.bin's shape (`dense`) or GlotLID's (`wide`), taught by the compact one."""
     import fasttext
 
-    path = WORK / "dense.bin"
+    path = WORK / f"{shape}.bin"
     if not path.exists():
         teacher = fasttext.load_model(str(COMPACT_MODEL))
         texts = [line for shard in pickle.loads(lines.read_bytes())[:2] for line in shard if len(line) > 50]
         random.Random(0).shuffle(texts)
-        examples = (f"{labels[0]} {text}\n" for labels, text in zip(teacher.predict(texts)[0], texts, strict=True))
+        examples = [f"{labels[0]} {text}\n" for labels, text in zip(teacher.predict(texts)[0], texts, strict=True)]
+        if shape == "wide":  # it has 2,100 labels, and is slow to train
+            examples = [*(f"__label__x{n} rare{n}\n" for n in range(1950)), *examples[:40_000]]
         (WORK / "training.txt").write_text("".join(examples))
-        fasttext.train_supervised(
-            str(WORK / "training.txt"), dim=16, loss="hs", minn=2, maxn=4, bucket=2_000_000,
-            minCount=15, epoch=2, lr=0.5, thread=1, verbose=0,
-        ).save_model(str(path))  # fmt: skip
+        settings = {"minn": 2, "minCount": 15, "thread": 1, "verbose": 0} | _SHAPES[shape]
+        fasttext.train_supervised(str(WORK / "training.txt"), **settings).save_model(str(path))
     return path
 
 

@@ -29,7 +29,7 @@ def main() -> None:
 
     reading = timed_inside("identifiers", "fastwarc", *files)
     show("FastWARC reads the files", rate(reading, text_bytes))
-    for name, model in ("compact", COMPACT_MODEL), ("dense", fixtures.dense_model(lines)):
+    for name, model in ("compact", COMPACT_MODEL), ("dense", fixtures.stand_in("dense", lines)):
         cold_build(files[:1], model, cores=1)
         cpp, port, ours = (
             timed_inside("identifiers", one, model, lines) for one in ("fasttext_cpp", "fasttext_new", "kernel")
@@ -41,13 +41,35 @@ def main() -> None:
         one, two = (cold_build(files, model, cores).seconds for cores in (1, 2))
         show(f"{name}: whole build, one core", rate(one, text_bytes))
         show(f"{name}: whole build, two cores", rate(two, text_bytes))
-        floor = reading + cpp
-        show(f"{name}: build against the floor of {floor:.1f} s", f"{floor / one:.2f}×", floor >= 2 * one, "2×")
+        floor, aim = reading + cpp, 3 if name == "compact" else 2
+        show(f"{name}: build against the floor of {floor:.1f} s", f"{floor / one:.2f}×", floor >= aim * one, f"{aim}×")
         show(f"{name}: two cores against one", f"{one / two:.2f}×", one >= 1.8 * two, "1.8×")
         one_file = [cold_build([fixtures.one_large_file()], model, cores) for cores in (1, 2)]
         show(f"{name}: all as one file, one core and two", " and ".join(f"{run.seconds:.1f} s" for run in one_file))
         peak = max(run.peak_mb for run in one_file)
         show(f"{name}: … peak memory of a worker, model included", f"{peak:.0f} MB", peak < 1000, "under 1 GB")
+    wide(files[0], fixtures.stand_in("wide", lines), reading / len(files))
+
+
+def wide(file: Path, model: Path, reading: float) -> None:
+    """On one file: fastText takes minutes for each with a model of this shape."""
+    cold_build([file], model, cores=1)
+    seconds = cold_build([file], model, cores=1).seconds
+    lines, size = fixtures.save_identified_lines(measure.WORK / "warehouse")
+    cpp, port, ours = (
+        timed_inside("identifiers", one, model, lines) for one in ("fasttext_cpp", "fasttext_new", "kernel")
+    )
+    show(
+        "GlotLID's shape: C++; fasttext-new; our kernel",
+        "; ".join(f"{size / one / 1e6:.2f}" for one in (cpp, port, ours)) + " MB/s",
+    )
+    floor = reading + cpp
+    show(
+        f"… whole build, {seconds:.1f} s, against the floor of {floor:.1f} s",
+        f"{floor / seconds:.2f}×",
+        floor >= 2 * seconds,
+        "2×",
+    )
 
 
 if __name__ == "__main__":

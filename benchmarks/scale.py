@@ -7,14 +7,13 @@ import sys
 import threading
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 import glothouse
 from benchmarks import fixtures, measure
 from benchmarks.measure import COMPACT_MODEL, WORK, show
-from glothouse import graph
-from glothouse.executors.local import LocalPool
-from glothouse.model import SHARD
-from glothouse.partitions import JOURNAL, Partitions, journal_line, partition_path
-from glothouse.plan import Plan, Request
+from glothouse.model import RECORDS, SHARD
+from glothouse.partitions import JOURNAL, Partitions, journal_line, partition_path, place
 from glothouse.store import Store
 from tests.cluster import Cluster
 
@@ -24,7 +23,9 @@ SNAPSHOT_FILES = 90_000
 def build(files: list[Path], name: str, *options: str) -> measure.Run:
     for file in files:
         file.touch()  # so that no checksum is remembered
-    return measure.glothouse("build", *files, "-w", fixtures.fresh(name), "--lid-model", COMPACT_MODEL, *options, cores=2)
+    return measure.glothouse(
+        "build", *files, "-w", fixtures.fresh(name), "--lid-model", COMPACT_MODEL, *options, cores=2
+    )
 
 
 def growth() -> None:
@@ -67,26 +68,38 @@ def ray() -> None:
 
 
 def many_shards() -> Path:
-    """A warehouse in which each tiny file has its own shard, as a full-size one has: links to one small shard."""
-    warehouse, paths = WORK / "shards", sorted(fixtures.tiny_files(SNAPSHOT_FILES).iterdir())
-    glothouse.build(paths, warehouse=fixtures.fresh("shards"), select="raw")
+    """A warehouse in which each tiny file has its own shard, as a full-size one has.
+
+    Building them would take an hour. Each has its own raw.records; its other partitions are links to the first shard's.
+    """
+    warehouse, folder = WORK / "shards", fixtures.tiny_files(SNAPSHOT_FILES)
+    glothouse.build(folder, warehouse=fixtures.fresh("shards"), select="raw")
     store = Store(warehouse)
     files = store.inputs(store.manifest())
-    glothouse.build(paths[0], warehouse=fixtures.fresh("shards"), lid_model=COMPACT_MODEL)
+    glothouse.build(files[0].path, warehouse=fixtures.fresh("shards"), lid_model=COMPACT_MODEL)
     manifest, partitions = store.manifest(), Partitions(warehouse)
     [first], shards = manifest.shards, [f"{one.checksum[:20]}-0" for one in files]
     for model in (one for one in manifest.models.values() if one.scope == SHARD and one.partitions([first])):
         entry, lines = partitions.journal(model.folder)[first], []
         source = partition_path(warehouse, model.folder, first)
+        records = pq.read_table(source) if model.name == RECORDS else None
         for number, shard in enumerate(shards):
-            if entry.size and number % 50_000 == 0:  # a file can have only so many links
+            if records:
+                own = records.set_column(
+                    records.schema.get_field_index("source_file"), "source_file", [[files[number].path]]
+                )
+                pq.write_table(own, draft := WORK / "draft.parquet")
+                entry = place(draft, warehouse, model.folder, shard, 0)
+            elif entry.size and number % 50_000 == 0:  # a file can have only so many links
                 source = Path(shutil.copy2(source, partition_path(warehouse, model.folder, shard)))
             elif entry.size:
                 os.link(source, f"{source.parent}/{shard}.parquet")
             lines.append(journal_line(entry._replace(partition=shard)))
         (warehouse / model.folder / JOURNAL).write_text("".join(lines))
     with store.locked():
-        manifest.inputs = store.save_inputs([dataclasses.replace(one, shards=[shard]) for one, shard in zip(files, shards, strict=True)])
+        manifest.inputs = store.save_inputs(
+            [dataclasses.replace(one, shards=[shard]) for one, shard in zip(files, shards, strict=True)]
+        )
         store.publish(manifest)
     return warehouse
 

@@ -45,7 +45,9 @@ def shaped(name: str) -> tuple[Path, str]:
 
 def slowest_model(warehouse: Path) -> str:
     journals, models = Partitions(warehouse), Store(warehouse).manifest().models.values()
-    seconds, name = max((sum(one.seconds for one in journals.journal(model.folder).values()), model.name) for model in models)
+    seconds, name = max(
+        (sum(one.seconds for one in journals.journal(model.folder).values()), model.name) for model in models
+    )
     return f"{name} {seconds:.1f} s"
 
 
@@ -115,7 +117,9 @@ def main() -> None:
         ranked(interfaces("69 MB", sorted(measure.DATA.glob("bench/text-*"))))
         seconds = measure.glothouse("--help").seconds
         show("--help", f"{seconds:.2f} s", seconds < 0.3, "under 0.3 s")
-        seconds = measure.glothouse("build", sample, "-w", fixtures.fresh("warehouse"), "--lid-model", COMPACT_MODEL).seconds
+        seconds = measure.glothouse(
+            "build", sample, "-w", fixtures.fresh("warehouse"), "--lid-model", COMPACT_MODEL
+        ).seconds
         show("the sample, into an empty warehouse", f"{seconds:.2f} s", seconds < 3, "under 3 s")
 
 

@@ -48,7 +48,9 @@ def variables() -> Iterator[str]:
     for name, recipe in Project(None).recipes.items():
         if rows := list(_commented(path := ROOT / f"models/{name}/recipe.toml")):
             bases = re.findall(r'(?m)^extends = "(\w+)"', path.read_text())
-            yield f"\n## `{name}`\n\n{recipe.description}." + "".join(f" It changes these of `{one}`'s." for one in bases)
+            yield f"\n## `{name}`\n\n{recipe.description}." + "".join(
+                f" It changes these of `{one}`'s." for one in bases
+            )
             methods = ", ".join(f"`{prefix}` is `{method}`" for prefix, method in recipe.methods.items())
             yield f" Its methods: {methods}.\n" if methods else "\n"
             yield _table("Defaults | Meaning", rows)
@@ -70,22 +72,31 @@ def functions() -> Iterator[str]:
     for path in sorted(SHIPPED_SQL.glob("macros/*.sql")):
         found = re.findall(r"(?ms)((?:^-- [^\n]*\n)*)^create macro (.*?\)) as\s", path.read_text())
         yield f"\n## Macros of [`{path.name}`](../../sql/macros/{path.name})\n"
-        rows = [[f"`{' '.join(call.split())}`".replace("( ", "(").replace(" )", ")"), sqltext.opening_comment(comment)] for comment, call in found]
+        rows = [
+            [f"`{' '.join(call.split())}`".replace("( ", "(").replace(" )", ")"), sqltext.opening_comment(comment)]
+            for comment, call in found
+        ]
         yield _table("Call | Meaning", rows)
 
 
 def tables(warehouse: Path) -> Iterator[str]:
-    yield "With each recipe's defaults. Other variables bring other tables: `.tables` in the shell lists those there are.\n"
+    yield "With each recipe's defaults. Other variables bring other tables: see `.tables` in the shell.\n"
     connection = glothouse.connect(warehouse)
-    models = sorted((one for one in Store(warehouse).manifest().models.values() if one.kind != AUDIT), key=lambda one: one.name)
+    models = sorted(
+        (one for one in Store(warehouse).manifest().models.values() if one.kind != AUDIT), key=lambda one: one.name
+    )
     for recipe in dict.fromkeys(["raw", *(model.recipe for model in models)]):
         rows = []
         for model in (one for one in models if one.recipe == recipe):
-            if re.search(r"_\d", model.name) or (recipe == "ptpt" and f"fineweb.{model.name[5:]}" in {one.name for one in models}):
+            if re.search(r"_\d", model.name) or (
+                recipe == "ptpt" and f"fineweb.{model.name[5:]}" in {one.name for one in models}
+            ):
                 continue
             columns = connection.sql(f"from {model.name}").columns
             notes = {name: f" ({text})" for name, text in model.column_descriptions.items()}
-            rows.append([f"`{model.name}`", model.description, ", ".join(f"`{one}`{notes.get(one, '')}" for one in columns)])
+            rows.append(
+                [f"`{model.name}`", model.description, ", ".join(f"`{one}`{notes.get(one, '')}" for one in columns)]
+            )
         yield f"\n## `{recipe}`\n" + "\nThose of `fineweb`, and these.\n" * (recipe == "ptpt")
         yield _table("Table | Rows | Columns", rows)
 
@@ -94,7 +105,10 @@ def pages(warehouse: Path) -> dict[Path, str]:
     """`warehouse` has every recipe."""
     made = {"commands": commands(), "variables": variables(), "functions": functions(), "tables": tables(warehouse)}
     opening = "<!-- Written by `make docs`. -->\n# {}\n\n"
-    return {ROOT / f"docs/reference/{name}.md": opening.format(name.title()) + "".join(parts) for name, parts in made.items()}
+    return {
+        ROOT / f"docs/reference/{name}.md": opening.format(name.title()) + "".join(parts)
+        for name, parts in made.items()
+    }
 
 
 if __name__ == "__main__":

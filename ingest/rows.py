@@ -74,16 +74,17 @@ def documents(rows: Iterable[Row | Problem], path: str, options: Options) -> Ite
             columns |= {} if has_text and has_url else dict.fromkeys(row)
         if not (has_text and has_url) and (misses := misses + 1) > _GIVE_UP_AFTER:
             break
-        title, date = paths[2] and _value(row, paths[2]), paths[3] and _value(row, paths[3])
-        url = paths[1] and _value(row, paths[1], remove=len(paths[1]) == 1 and paths[1] != paths[0])
+        title = _text(_value(row, paths[2])) if paths[2] else None
+        date = _text(_value(row, paths[3])) if paths[3] else None
+        url = _text(_value(row, paths[1], remove=len(paths[1]) == 1 and paths[1] != paths[0])) if paths[1] else None
         text = paths[0] and _value(row, paths[0], remove=True)
-        if not paths[0] or not (text is None or isinstance(text, str | bytes)):
+        if not paths[0] or not (text is None or isinstance(text, (str, bytes))):
             what = f"whose {'.'.join(paths[0])} is not text" if paths[0] else f"with no {' or '.join(wanted[0])}"
             yield Problem(offset, "bad_row", f"has a row {what} at offset {offset:,}")
             continue
         payload, failure = (text, None) if text and not text.isspace() else ("", "no_text")
         yield Document(
-            offset, payload, _text(url), _text(date), _header(row), _text(title),
+            offset, payload, url, date, _header(row) if "warc_headers" in row else None, title,
             None, None, encode(row).decode() if row else None, failure, None if failure else extractor,
         )  # fmt: skip
     if columns and not has_text:

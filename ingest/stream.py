@@ -1,5 +1,7 @@
 """A buffer over a file's content that stops at each damaged stretch."""
 
+import io
+import itertools
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -9,6 +11,7 @@ from glothouse.ingest.compression import Chunk
 from glothouse.ingest.events import MAX_DOCUMENT_BYTES, Problem, too_large
 
 _LF = re.compile(rb"\n")
+_LINES_AT_ONCE = 1 << 17  # bytes
 
 
 class Place(NamedTuple):
@@ -85,14 +88,23 @@ class Stream:
         self.drop(len(self.buffer))
         return gap
 
-    def lines(self) -> Iterator[tuple[int, bytearray] | Problem]:
+    def _whole_lines(self, first_end: int) -> Iterator[tuple[int, bytes]]:
+        """The first line, and some that follow it in the same member: one at a time is slow for short ones."""
+        offset, marks = self.place().offset, self._marks
+        room = min(marks[1][0] - self._consumed, _LINES_AT_ONCE) if len(marks) > 1 else _LINES_AT_ONCE
+        end = max(first_end, self.buffer.rfind(b"\n", 0, room) + 1)
+        lines = io.BytesIO(self.buffer[:end]).readlines()
+        offsets = itertools.repeat(offset) if marks[0][2] else itertools.accumulate(map(len, lines), initial=offset)
+        self.drop(end)
+        return zip(offsets, lines, strict=False)
+
+    def lines(self) -> Iterator[tuple[int, bytes] | Problem]:
         """Each line's offset and its bytes, LF included. A line that runs into damage is part of the damage."""
         searched = 0
         while True:
             end = self.buffer.find(b"\n", searched) + 1
             if end and end <= MAX_DOCUMENT_BYTES:
-                yield self.place().offset, self.buffer[:end]
-                self.drop(end)
+                yield from self._whole_lines(end)
             elif len(self.buffer) > MAX_DOCUMENT_BYTES:
                 yield too_large(self.place().offset)
                 self.skip_to(_LF, 0)
@@ -102,7 +114,7 @@ class Stream:
                 if self.more():
                     continue
                 if not self.gap and self.buffer:
-                    yield self.place().offset, self.buffer[:]
+                    yield self.place().offset, bytes(self.buffer)
                 if not (gap := self.cross_gap()):
                     return
                 yield gap

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 ANALYSES: dict[str, dict[str, Any]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_MOST = 500_000
 
 
 def available(connection: "DuckDBPyConnection", recipe: str) -> list[str]:
@@ -25,8 +26,13 @@ def analysis(connection: "DuckDBPyConnection", recipe: str, name: str, arguments
     facts = ANALYSES[name]
     if name not in available(connection, recipe):
         raise ReportError(f"The report {name} needs {recipe}.{facts['needs']}. Name another recipe with --recipe.")
-    if odd := [key for key in arguments if not key.isidentifier()]:
-        raise ReportError(f"The report {name} has no setting {odd[0]}.")
+    query = "select unnest(parameters[2:]) from duckdb_functions() where function_name = ?"
+    known = [key for (key,) in connection.execute(query, [f"report_{name}"]).fetchall()] if arguments else []
+    if odd := [key for key in arguments if key not in known]:
+        settable = ", ".join(key for key in known if not key.startswith("of_")) or "none"
+        raise ReportError(f"The report {name} has no setting {odd[0]}. It has: {settable}.")
+    if arguments.get("most", 1) not in range(1, _MOST + 1):
+        raise ReportError(f"The setting most takes a whole number from 1 to {_MOST:,}.")
     named = "".join(f", {key} := ?" for key in arguments)
     connection.execute(
         f"create or replace temp table figures as from report_{name}(?{named})", [recipe, *arguments.values()]

@@ -92,4 +92,6 @@ def test_variety_shares_their_mean_and_intervals(run):
     interval = binomtest(6, 10).proportion_ci(method="wilson")
     assert (found[0]["share_from"], found[0]["share_to"]) == pytest.approx(interval, abs=1e-4)
     assert [row["documents"] for row in report(run, "variety", "corpus", models="a", most=4)] == [4] * 4
-    assert run("report", "variety", "--set", "models=c").refused(1, "names no variety")
+    assert run("report", "variety", "--set", "model=a").refused(1, "It has: models, most, seed")
+    assert run("report", "variety", "--set", "most=0").refused(1, "from 1 to")
+    assert run("report", "variety", "--set", "models=c,").refused(1, "names no variety")

@@ -9,6 +9,8 @@ import duckdb
 import pytest
 
 import glothouse
+from glothouse.udfs.errors import ResourceError
+from glothouse.udfs.neural import files
 from tests.support import ENGLISH, FRENCH, TEST_MODEL, column, jsonl, paragraphs, rows, write
 
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -84,8 +86,19 @@ def test_what_would_give_random_scores_is_refused(transformers, sample):
         classified(sample, ["a"], "wordless")
 
 
+def test_code_from_the_hub_is_trusted_only_at_one_commit(counter, monkeypatch):
+    snapshot = Path("counter").rename("c0ffee").absolute()
+    monkeypatch.setattr(files, "_download", lambda _: snapshot)
+    for name in "hf://a/b", "hf://a/b+trust_remote_code", "hf://a/b@main+trust_remote_code", "hf://a/b@c0ffee":
+        with pytest.raises(ResourceError, match=r"write hf://a/b@c0ffee\+trust_remote_code"):
+            files.pin(name)
+    assert files.pin("hf://a/b@c0ffee+trust_remote_code") == files.pin("c0ffee+trust_remote_code")
+
+
 def test_a_missing_model_or_extra_says_what_mends_it(sample, run, monkeypatch):
-    assert run("sql", "-w", sample, "select classify('a', 'owner/repo')").refused(1, "hf://owner/repo")
+    assert run("sql", "-w", sample, "select classify('a', 'owner/repo')").refused(
+        1, "glothouse: There is no model", "hf://owner/repo"
+    )
     monkeypatch.setitem(sys.modules, "transformers", None)
     for call in "classify", "predict_tokens":
         assert run("sql", "-w", sample, f"select {call}('a', 'hf://a/b')").refused(1, "pip install '.[neural]'")
@@ -131,7 +144,7 @@ def test_a_classifier_that_comes_first_saves_the_better_of_two_duplicates(counte
     name = jsonl("in.jsonl", {"worse": text, "better": text + " E mais nada havia a dizer."})
     build(name, quality_model=counter, classify_first=True)
     [bound] = column("select max(score) - 0.05 from ptpt.scores")
-    build(min_medium_score=bound)
+    build(min_medium_score=bound, min_high_score=bound)
     assert fates() == {"worse": "low_quality", "better": "high"}
     assert rows("select stage, documents from ptpt.funnel where collection is null")[4:7] == [
         ("language", 2), ("low_quality", 1), ("gopher_repetition", 1),
@@ -146,7 +159,8 @@ def test_labels_are_checked_before_any_scoring_and_one_can_stand_for_the_score(t
     for variables, message in [
         ({}, "for each label: bad, good"),
         ({"quality_label": "fine"}, "no label fine"),
-        ({"quality_label": "good"}, "as probabilities"),
+        ({"quality_label": "good", "min_medium_score": 0.5}, "as probabilities"),
+        ({"quality_label": "good", "min_high_score": 0.5}, "is above min_high_score"),
     ]:
         with pytest.raises(glothouse.GlothouseError, match=message):
             build(name, quality_model=model, **variables)

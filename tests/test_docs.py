@@ -16,7 +16,9 @@ from tests.support import ROOT, TEST_MODEL, jsonl, paragraphs, wet, write
 
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 # These need the network, a cluster, another program or a model that cannot be had, so they are only parsed.
-ELSEWHERE = re.compile(r"https://|index\.parquet|/shared/|quality\.bin|fineweb\.config|explore$|^(make|ray|srun|\.|export) |duckdb")
+ELSEWHERE = re.compile(
+    r"https://|index\.parquet|/shared/|quality\.bin|fineweb\.config|explore$|^(make|ray|srun|\.|export) |duckdb"
+)
 
 
 def blocks(page, language):

@@ -72,10 +72,15 @@ def test_what_cannot_run_is_refused_at_once(cluster, run, monkeypatch):
     assert run(*build).refused(1, "pip install '.[ray]'")
 
 
-def test_without_an_address_ray_is_started_and_stopped():
+def test_without_an_address_a_private_ray_is_started_and_stopped():
     settings = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    command = [sys.executable, "-m", "glothouse", "build", wet("in.wet", "text"), "--select=raw", "--executor=ray"]
-    with subprocess.Popen(command, env=settings, start_new_session=True, stderr=subprocess.PIPE, text=True) as build:
-        assert (build.stderr.read().partition(" ")[0], build.wait()) == ("Read", 0)
-    assert column("select text from raw.documents") == ["text"]
+    script = """import glothouse
+for name, address in ("a.wet", None), ("b.wet", "local"):
+    glothouse.build(name, select="raw", executor="ray", ray_address=address)"""
+    wet("a.wet", "first"), wet("b.wet", "second")
+    with subprocess.Popen([sys.executable, "-c", script], env=settings, start_new_session=True) as build:
+        assert build.wait() == 0
+    assert column("select text from raw.documents order by text") == ["first", "second"]
     eventually(lambda: subprocess.run(["pgrep", "-s", str(build.pid), "raylet|gcs_server"]).returncode)
+    late = subprocess.run([sys.executable, "-c", f"import ray\n{script}"], env=settings, capture_output=True, text=True)
+    assert "call ray.init() yourself" in late.stderr

@@ -17,6 +17,8 @@ def statements(manifest: Manifest, root: str, left_out: Container[str] = ()) -> 
         f"coalesce(getvariable('{ONLY_SHARDS}'), string_split({literal(' '.join(manifest.shards))}, ' ')), "
         "lambda shard: folder || shard || '.parquet')"
     )
+    # DuckDB binds a view when it is made, and would look for every file of every table under it.
+    yield f"set variable {ONLY_SHARDS} = {literal(manifest.shards[:1])}"
     views = " ".join(model.sql for model in models if model.kind == VIEW)
     yield from map(engine.replacing, macros_called(views, manifest.macros).values())
     for schema in dict.fromkeys([*(model.recipe for model in models), "meta"]):
@@ -24,6 +26,7 @@ def statements(manifest: Manifest, root: str, left_out: Container[str] = ()) -> 
     for model in models:
         yield f"create or replace view {identifier(model.name)} as {_query(model, root)}"
         yield f"comment on view {identifier(model.name)} is {literal(model.description)}"
+    yield f"reset variable {ONLY_SHARDS}"
     yield _values("meta.version", ["version", "created"], [(manifest.version, manifest.created)])
     yield _values("meta.rules_not_run", ["recipe", "rule", "cause"], manifest.rules_not_run)
     yield _values("meta.recipes", ["recipe", "built_on", "place"], _lineage(models, manifest.selected))

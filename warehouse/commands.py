@@ -178,7 +178,9 @@ def train(options: Namespace) -> None:
 
     with _reading(options) as connection:
         done = training.train(connection, options.query, Path(options.output), max(options.jobs, 1))
-    _say([f"Trained {options.output} on {names.plural(done.examples, 'text')}."])
+    texts, labels = names.plural(done.examples.total(), "text"), done.examples.most_common(10)
+    listed = ", ".join(f"{count:,} {label}" for label, count in labels) + ", …" * (len(done.examples) > len(labels))
+    _say([f"Trained {options.output} on {texts}: {listed}."])
     _print(
         [f"Accuracy on {done.held_out:,} held-out texts: {done.accuracy:.1%} (commonest label: {done.baseline:.1%})\n"]
     )

@@ -28,6 +28,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
 def one_line(error: BaseException) -> str:
     """Without the excerpt or traceback that DuckDB appends."""
     text = str(error).partition("\n\nLINE ")[0].partition("\n\nAt:")[0]
+    text = text.partition("the UDF: ResourceError: ")[2] or text
     return " ".join(text.split())[:1000] or type(error).__name__
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import fasttext
 
-from glothouse.errors import GlothouseError
+from glothouse.errors import GlothouseError, UsageError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -27,7 +27,7 @@ _EXAMPLES = r"""
 
 
 class Trained(NamedTuple):
-    examples: int
+    examples: Counter[str]  # by label
     held_out: int
     accuracy: float
     baseline: float  # of always giving the commonest label
@@ -35,6 +35,8 @@ class Trained(NamedTuple):
 
 def train(connection: "DuckDBPyConnection", query: str, target: Path, threads: int) -> Trained:
     """A tenth of the rows is held out. Only with one thread is the model the same every time."""
+    if target.is_dir() or not target.absolute().parent.is_dir():
+        raise UsageError(f"-o takes a file in a folder that is there, not {target}.")
     connection.sql(query).to_view("labelled")
     counts: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
     with tempfile.TemporaryDirectory(dir=target.absolute().parent, prefix=".training-") as name:
@@ -56,4 +58,4 @@ def train(connection: "DuckDBPyConnection", query: str, target: Path, threads: i
         tested, precision, _ = model.test(str(held_out))
         model.save_model(str(draft))
         draft.replace(target)
-    return Trained(examples, unseen, tested and tested * precision / unseen, max(counts[True].values()) / unseen)
+    return Trained(counts[False], unseen, tested and tested * precision / unseen, max(counts[True].values()) / unseen)

@@ -20,7 +20,7 @@ class Views:
     def __init__(self, connection: "DuckDBPyConnection", root: Path) -> None:
         self._connection, self._root = connection, root
         self._defined: set[str] = set()
-        self._partitions = Partitions(root)
+        self._partitions = Partitions(root, verify=True)
 
     def define(self, name: str, query: str) -> None:
         self._connection.execute(f"create or replace view {identifier(name)} as {query}")

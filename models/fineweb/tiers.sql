@@ -9,11 +9,14 @@
 select doc_id, score, coalesce({{ sources.looked_up('quality_tiers', 'label') }}, 'low') as tier
 from {{ ref('scores') }}
 {% else %}
-{% if labels %}
-{{ web.expect_label('quality_model', var('quality_label')) }}
-{% if labels | length > 2 or var('min_medium_score') > 1 %}
+{% if var('quality_label') and var('quality_model') %}
+{{ web.expect_label('quality_model', 'quality_label') }}
+{% if labels | length > 2 or var('min_high_score') > 1 %}
 {{ fail('quality_label needs a classifier with two labels, and min_medium_score and min_high_score as probabilities') }}
 {% endif %}
+{% endif %}
+{% if var('min_medium_score') > var('min_high_score') %}
+{{ fail('min_medium_score is above min_high_score') }}
 {% endif %}
 with rated as (
     select doc_id, if(label is null or label = {{ var('quality_label') }}, score, 1 - score) as score

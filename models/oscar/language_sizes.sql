@@ -3,9 +3,9 @@
 
 select
     language,
-    count(*) as documents,
+    sum(documents) as documents,
     sum(bytes) as bytes,  -- of text, in UTF-8, without metadata
     sum(words) as words  -- runs between Unicode white space
-from {{ ref('oscar.documents') }}
+from {{ ref('oscar.shard_sizes') }}
 group by language
 order by bytes desc, language asc

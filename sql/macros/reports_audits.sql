@@ -1,6 +1,7 @@
 -- The Fine PT-PT paper's audits. Each runs models, named with commas between them, on a seeded sample.
 
-create macro model_names(models) as list_transform(string_split(models, ','), lambda name: trim(name));
+create macro model_names(models) as
+list_filter(list_transform(string_split(models, ','), lambda name: trim(name)), lambda name: name != '');
 
 create macro sampled(doc_id, most, seed) as arg_min(doc_id, md5_number_lower(seed || ':' || doc_id), most);
 

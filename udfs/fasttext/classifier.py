@@ -20,7 +20,6 @@ class _Scratch(threading.local):
         per_byte = max(len(self.window.buckets), model.word_ngrams, 1)
         self.jobs = rows.new_jobs(model, 2 * self.block.size * per_byte)
         self.history = np.zeros(max(model.word_ngrams, 1) + 2, np.uint64)
-        self.work = np.zeros((2, len(model.outputs)))
 
 
 class Classifier:
@@ -52,7 +51,4 @@ class Classifier:
             text, ends, spelled, sums, ngram_sums, counts,
         )  # fmt: skip
         sums += ngram_sums
-
-        indexes, probabilities = np.empty(count, np.int32), np.empty(count, np.float32)
-        labels.choose_labels(model, sums, counts, scratch.work, indexes, probabilities)
-        return indexes, probabilities
+        return labels.choose_labels(model, sums, counts)

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from numpy import float32
 
 from glothouse.udfs.buffers import Array
@@ -10,26 +11,40 @@ from glothouse.udfs.fasttext.weights import Weights
 from glothouse.udfs.machine import helper, kernel
 
 _FLOOR = 1e-5  # fastText adds this to a probability before it takes the logarithm
+_NEGLIGIBLE = -25  # a score this far under the best adds nothing that float32 can hold
+_BLOCK = 128
+
+
+def choose_labels(weights: Weights, sums: Array, counts: Array) -> tuple[Array, Array]:
+    """Each text's label and its probability. A text without any row gets the label -1. `sums` is changed."""
+    labels, probabilities = np.empty(len(counts), np.int32), np.empty(len(counts), np.float32)
+    sums *= (1 / np.maximum(counts, 1)).astype(np.float32)[:, None]
+    if weights.loss == HIERARCHICAL:
+        nodes, chances = np.empty((2, len(weights.outputs)))
+        _search_trees(weights, sums, nodes, chances, labels, probabilities)
+    else:
+        # BLAS is given one shape only, so that no result depends on the size of its batch.
+        hidden, scores = (
+            np.zeros((_BLOCK, sums.shape[1]), np.float32),
+            np.empty((_BLOCK, len(weights.outputs)), np.float32),
+        )
+        for block in (slice(start, start + _BLOCK) for start in range(0, len(sums), _BLOCK)):
+            hidden[: len(sums[block])] = sums[block]
+            np.matmul(hidden, weights.outputs.T, scores)
+            _pick_best(scores, weights.loss == SOFTMAX, labels[block], probabilities[block])
+    return np.where(counts > 0, labels, np.int32(-1)), np.minimum(probabilities, 1) * (counts > 0)
 
 
 @kernel
-def choose_labels(
-    weights: Weights, sums: Array, counts: Array, work: Array, labels: Array, probabilities: Array
-) -> None:
-    """`work` has two rows as long as the labels. A text without any row gets the label -1."""
-    for index in range(len(counts)):
-        label, probability = -1, 0.0
-        if counts[index]:
-            hidden, scale = sums[index], float32(1 / counts[index])
-            for column in range(len(hidden)):
-                hidden[column] *= scale
-            if weights.loss == HIERARCHICAL:
-                label, probability = _search_tree(weights, hidden, work[0], work[1])
-            elif weights.loss == SOFTMAX:
-                label, probability = _softmax(weights.outputs, hidden, work[0])
-            else:
-                label, probability = _best_sigmoid(weights.outputs, hidden)
-        labels[index], probabilities[index] = label, min(probability, 1.0)
+def _search_trees(weights: Weights, hidden: Array, nodes: Array, chances: Array, labels: Array, found: Array) -> None:
+    for index in range(len(labels)):
+        labels[index], found[index] = _search_tree(weights, hidden[index], nodes, chances)
+
+
+@kernel
+def _pick_best(scores: Array, is_softmax: bool, labels: Array, found: Array) -> None:
+    for index in range(len(labels)):
+        labels[index], found[index] = _softmax(scores[index]) if is_softmax else _best_sigmoid(scores[index])
 
 
 @helper
@@ -72,24 +87,23 @@ def _search_tree(weights: Weights, hidden: Array, nodes: Array, chances: Array) 
 
 
 @kernel
-def _softmax(outputs: Array, hidden: Array, scores: Array) -> tuple[int, float]:
-    best = 0
-    for label in range(len(outputs)):
-        scores[label] = _dot(outputs, label, hidden)
-        if scores[label] >= scores[best]:
-            best = label
+def _softmax(scores: Array) -> tuple[int, float]:
+    best, highest = 0, scores[0]
+    for label in range(len(scores)):
+        if scores[label] >= highest:
+            best, highest = label, scores[label]
     total = 0.0
-    for label in range(len(outputs)):
-        total += math.exp(float32(scores[label] - scores[best]))
+    for score in scores:
+        if score - highest > _NEGLIGIBLE:
+            total += math.exp(score - highest)
     return best, 1 / total + _FLOOR
 
 
 @kernel
-def _best_sigmoid(outputs: Array, hidden: Array) -> tuple[int, float]:
+def _best_sigmoid(scores: Array) -> tuple[int, float]:
     """fastText reads this sigmoid from a table of 512 steps between -8 and 8; the last of equals wins."""
     best, best_step = 0, -1
-    for label in range(len(outputs)):
-        score = _dot(outputs, label, hidden)
+    for label, score in enumerate(scores):
         step = -1 if score < -8 else 513 if score > 8 else int((score + float32(8)) * float32(32))
         if step >= best_step:
             best, best_step = label, step

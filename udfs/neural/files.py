@@ -26,13 +26,20 @@ def pin(reference: str) -> str:
         return reference
     place, suffix, _ = reference.partition(TRUSTED)
     if not is_neural(place):
-        raise ResourceError(f"There is no model {place}. Give hf://owner/repo, or a folder with a config.json.")
+        raise ResourceError(f"{place} is no transformers model. Give hf://owner/repo, or a folder with a config.json.")
     require("neural", place, "torch", "transformers")
     found = _download(place) if place.startswith("hf://") else Path(place).expanduser()
     if not (found / "config.json").is_file():
         raise ResourceError(f"{place} has no config.json. For a fastText model, name its file.")
-    if "auto_map" in _config(found) and not suffix:
-        raise ResourceError(f"{place} brings code of its own. If you have read and trust it, write {place}{TRUSTED}.")
+    if "auto_map" in (config := _config(found)):
+        # Trust is for the code that was read, not for what is pushed later.
+        exact = f"hf://{_ON_HUB.findall(place)[0][0]}@{found.name}" if place.startswith("hf://") else place
+        if reference != exact + TRUSTED:
+            raise ResourceError(
+                f"{place} brings code of its own. If you have read and trust it, write {exact}{TRUSTED}."
+            )
+        if place.startswith("hf://") and "--" in json.dumps(config["auto_map"]):
+            raise ResourceError(f"{place} takes its code from another repository. Put both in a folder, and name that.")
     wanted = [path for pattern in (*_SMALL_FILES, _weights(found)) for path in found.glob(pattern)]
     return _PINNED + cache.link("transformers", {path.name: path for path in wanted}) + suffix
 
@@ -64,9 +71,23 @@ def _weights(place: Path) -> str:
 @functools.cache
 def _download(reference: str) -> Path:
     from huggingface_hub import snapshot_download
+    from tqdm import tqdm
 
     [(repository, revision)] = _ON_HUB.findall(reference)
-    fetch = functools.partial(snapshot_download, repository, revision=revision or None, ignore_patterns="*/*")
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        """Shown only if there is something to wait for."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": 3})
+
+        def display(self, *arguments: Any, **options: Any) -> None:
+            if self.format_dict["elapsed"] > 3:
+                super().display(*arguments, **options)
+
+    fetch = functools.partial(
+        snapshot_download, repository, revision=revision or None, ignore_patterns="*/*", tqdm_class=Bar
+    )
     with model_files.downloading(reference):
         place = Path(fetch(allow_patterns=[*_SMALL_FILES, "*.safetensors"]))
         return place if _weights(place) == "*.safetensors" else Path(fetch(allow_patterns=_weights(place)))

@@ -37,19 +37,19 @@ class Welcome(NamedTuple):
 
 
 class Relay:
-    def arrive(self, welcome: Welcome) -> list[str] | None:
-        """The entries that this node lacks; None on the driver's own."""
-        host = socket.gethostname()
+    def arrive(self, welcome: Welcome) -> tuple[str, list[str]]:
+        """This node, and the entries that it lacks."""
+        host, node = socket.gethostname(), ray.get_runtime_context().get_node_id()
         if edition() != welcome.edition:
             raise GlothouseError(f"The node {host} has another glothouse, DuckDB or Python. Install the same on all.")
         if not welcome.parcel.is_dir():
             raise GlothouseError(f"The node {host} cannot see {welcome.parcel.parents[1]}. Use a shared folder.")
         self._welcome = welcome
-        if ray.get_runtime_context().get_node_id() == welcome.driver_node:
-            return None
+        if node == welcome.driver_node:
+            return node, []
         # Apart from the node's own entries, which may be links to files that have changed.
         os.environ["GLOTHOUSE_CACHE"] = str(cache.location("received"))
-        return [name for name in welcome.entries if not cache.location(name).exists()]
+        return node, [name for name in welcome.entries if not cache.location(name).exists()]
 
     def settle(self, number: int, beside_driver: tuple[dict[str, str], Path] | None) -> list[Any]:
         """Beside the driver, a worker has its variables and its working folder, as a local one does."""

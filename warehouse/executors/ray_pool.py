@@ -3,6 +3,7 @@
 import os
 import shutil
 import uuid
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from glothouse.reports import names
 from glothouse.udfs import cache
 
 _PATIENCE_SECONDS = 600  # without any worker
+_SLOWEST_DISK = 10_000_000  # bytes a second
 
 
 class _Parcel:
@@ -54,11 +56,11 @@ def _copy(source: Path, target: Path) -> None:
 
 
 class _Actor:
-    def __init__(self, number: int, memory: int, parcel: _Parcel) -> None:
+    def __init__(self, memory: int, parcel: _Parcel, arrivals: Counter[str]) -> None:
         self._relay = ray.remote(ray_node.Relay).options(num_cpus=1, memory=memory).remote()
-        self._number, self._parcel = number, parcel
+        self._parcel, self._arrivals = parcel, arrivals
         self._context: tasks.Context | None = None
-        self._has_arrived = self.is_ready = self.has_begun = False
+        self.has_arrived = self.is_ready = self.has_begun = False
         self.answer = self._relay.arrive.remote(parcel.welcome)
 
     def start(self, context: tasks.Context, task: tasks.Task) -> None:
@@ -67,11 +69,13 @@ class _Actor:
 
     def receive(self) -> list[Any]:
         answer = _fetch(self.answer)
-        if not self._has_arrived:
-            if answer is not None:
-                self._parcel.add(answer)
-            beside_driver = (dict(os.environ), Path.cwd()) if answer is None else None
-            self.answer, self._has_arrived = self._relay.settle.remote(self._number, beside_driver), True
+        if not self.has_arrived:
+            node, lacking = answer
+            if not (is_beside_driver := node == self._parcel.welcome.driver_node):
+                self._parcel.add(lacking)
+            inherited = (dict(os.environ), Path.cwd()) if is_beside_driver else None
+            self.answer, self.has_arrived = self._relay.settle.remote(self._arrivals[node], inherited), True
+            self._arrivals[node] += 1
             return []
         if answer and isinstance(answer[-1], WorkerLost):
             raise answer[-1]
@@ -112,18 +116,25 @@ class RayPool(Pool[_Actor]):
             raise UsageError(f"No node has {names.size(each)} for one worker. Lower --memory, or raise --jobs.")
         super().__init__(jobs, each * jobs, min(places))
         self._parcel: _Parcel | None = None
+        self._arrivals: Counter[str] = Counter()  # by node
 
     def checksum(self, path: Path) -> str:
-        return str(_fetch(ray.remote(cache.checksum).remote(path)))
+        self._await_any(
+            [answer := ray.remote(cache.checksum).remote(path)],
+            _PATIENCE_SECONDS + path.stat().st_size // _SLOWEST_DISK,
+        )
+        return str(_fetch(answer))
 
     def _hire(self, context: tasks.Context) -> _Actor:
         self._parcel = self._parcel or _Parcel(context)
-        return _Actor(len(self._workers), self.memory // self.jobs, self._parcel)
+        return _Actor(self.memory // self.jobs, self._parcel, self._arrivals)
 
     def _wait(self, workers: Sequence[_Actor]) -> list[_Actor]:
         by_answer = {worker.answer: worker for worker in workers}
-        patience = None if any(worker.is_ready for worker in workers) else _PATIENCE_SECONDS
-        if not ray.wait(list(by_answer), timeout=patience)[0]:
-            each = names.size(self.memory // self.jobs)
-            raise GlothouseError(f"The Ray cluster has had no free CPU with {each} for ten minutes.")
+        self._await_any(list(by_answer), None if any(one.has_arrived for one in workers) else _PATIENCE_SECONDS)
         return [by_answer[answer] for answer in ray.wait(list(by_answer), num_returns=len(by_answer), timeout=0)[0]]
+
+    def _await_any(self, answers: list[Any], patience: int | None) -> None:
+        if not ray.wait(answers, timeout=patience)[0]:
+            each = names.size(self.memory // self.jobs)
+            raise GlothouseError(f"The Ray cluster has had no free CPU with {each} for over ten minutes.")

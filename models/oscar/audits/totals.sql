@@ -1,7 +1,7 @@
--- Table 2 counts every document.
+-- Table 2 counts every kept document.
 {{ config(scope='corpus') }}
 
 select
     (select coalesce(sum(sizes.documents), 0) from {{ ref('oscar.language_sizes') }} as sizes) as counted,
-    (select count(*) from {{ ref('oscar.documents') }}) as documents
+    (select count(*) from {{ ref('oscar.verdicts') }} as verdicts where verdicts.kept) as documents
 where counted != documents
