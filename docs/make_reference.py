@@ -12,6 +12,7 @@ import glothouse
 from glothouse import cli, sqltext
 from glothouse.model import AUDIT
 from glothouse.project import SHIPPED_SQL, Project
+from glothouse.reports.analyses import ANALYSES
 from glothouse.store import Store
 from glothouse.udfs import registry
 
@@ -60,6 +61,11 @@ def variables() -> Iterator[str]:
             yield _table("Defaults | Meaning", rows)
 
 
+def _report_title(call: str) -> str:
+    facts = ANALYSES.get(call.partition("(")[0].removeprefix("report_"))
+    return f"The report: {facts['title']}." if facts else ""
+
+
 def functions() -> Iterator[str]:
     yield "A null argument to a UDF gives null. In a model, name a model file or a list through its "
     yield "[template call](../projects.md#models), so that a change to it is seen.\n\n## UDFs\n"
@@ -73,7 +79,7 @@ def functions() -> Iterator[str]:
         found = re.findall(r"(?ms)((?:^-- [^\n]*\n)*)^create macro (.*?\)) as\s", path.read_text())
         yield f"\n## Macros of [`{path.name}`](../../sql/macros/{path.name})\n"
         rows = [
-            [f"`{' '.join(call.split())}`".replace("( ", "(").replace(" )", ")"), sqltext.opening_comment(comment)]
+            [f"`{' '.join(call.split())}`".replace("( ", "(").replace(" )", ")"), sqltext.opening_comment(comment) or _report_title(call)]
             for comment, call in found
         ]
         yield _table("Call | Meaning", rows)

@@ -15,7 +15,9 @@ def languages(connection: "DuckDBPyConnection", recipe: str) -> Report:
         sizes = f'"{recipe}".language_sizes'
     else:
         sizes = f"""language_sizes('"{recipe}".documents')"""
-    data = connection.sql(f"select language, documents, bytes, words from {sizes} order by bytes desc, language")
+    query = f"select language, documents, bytes, words from {sizes} order by bytes desc, language"
+    connection.execute(f"create or replace temp table counted_languages as {query}")  # it may read all the text
+    data = connection.sql("from counted_languages")
     rows = data.fetchall()
     shown: list[tuple[Any, ...]] = [(names.language_name(tag), tag or "", *counts) for tag, *counts in rows]
     shown.append(("Total", "", *(sum(row[column] for row in rows) for column in (1, 2, 3))))

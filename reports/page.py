@@ -20,8 +20,11 @@ _MOST_ROWS = 300
 def page(connection: "DuckDBPyConnection", reports: Iterable[tuple[str, Report]]) -> str:
     """`reports` has each one's recipe. Each is read before the next is made."""
     sections: dict[str, list[dict[str, Any]]] = {}
+    notes: dict[str, list[str]] = {}
     for recipe, report in reports:
-        rows, shared = list(itertools.islice(report.shown.rows, _MOST_ROWS + 1)), recipes.notes(connection, recipe)
+        if recipe not in notes:
+            notes[recipe] = recipes.notes(connection, recipe)
+        rows = list(itertools.islice(report.shown.rows, _MOST_ROWS + 1))
         chart = (
             charts.svg(report.chart, report.data.to_arrow_table().to_pylist())
             if report.chart and report.data.limit(1).fetchall()
@@ -34,7 +37,7 @@ def page(connection: "DuckDBPyConnection", reports: Iterable[tuple[str, Report]]
                 "chart": base64.b64encode(chart.encode()).decode(),
                 "is_wide": report.chart.startswith("heat"),
                 "table": "".join(tables.render_table(report.shown._replace(rows=shown), "html")) if rows else "",
-                "notes": [note for note in report.notes if note not in shared]
+                "notes": [note for note in report.notes if note not in notes[recipe]]
                 + [f"The first {_MOST_ROWS} rows; --format csv gives all."] * (len(rows) > _MOST_ROWS),
             }
         )
@@ -42,6 +45,5 @@ def page(connection: "DuckDBPyConnection", reports: Iterable[tuple[str, Report]]
     template: jinja2.Template = jinja2.Template(
         Path(__file__).with_name("page.html.jinja").read_text(encoding="utf-8"), autoescape=True
     )
-    notes = {recipe: recipes.notes(connection, recipe) for recipe in sections}
     settings = "".join(tables.render(recipes.settings(connection, list(sections)), "html"))
     return template.render(sections=sections, notes=notes, version=version, created=created, settings=settings)

@@ -78,7 +78,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("sql", "run a query, or open a shell", reads=True).add_argument
     add("query", nargs="?", metavar="QUERY", help="(default a shell, or what is piped in)")
-    add("--format", choices=tables.FORMATS, default="table")
+    add("--format", choices=tables.FORMATS, default="table", help="(default table)")
 
     add = command("report", "print one of the papers' tables", reads=True).add_argument
     add("name", metavar="NAME", help="languages, all, or another of those in docs/exploring.md")
@@ -89,7 +89,7 @@ def parser() -> argparse.ArgumentParser:
     add("-o", "--output", metavar="PATH", help="write to this file")
 
     add = command("export", "write a recipe's documents as a release", reads=True).add_argument
-    add("recipe", metavar="RECIPE")
+    add("recipe", metavar="RECIPE", help="one that is built")
     add("folder", metavar="DIR", help="a new or empty folder")
     add("--format", choices=formats.FORMATS, help="(default oscar for that recipe, else jsonl)")
     add("--where", metavar="SQL", help="a condition on the columns of RECIPE.documents")
@@ -97,7 +97,7 @@ def parser() -> argparse.ArgumentParser:
     add("--part-size", default="1GB", metavar="SIZE", help="the most in one file, uncompressed (default 1GB)")
 
     add = command("explain", "show a document's way through each recipe", reads=True).add_argument
-    add("document", metavar="URL_OR_ID")
+    add("document", metavar="URL_OR_ID", help="its URL or doc_id")
 
     add = command("explore", "serve a local page for trying cutoffs", reads=True).add_argument
     add("--port", type=int, default=0, metavar="N", help="on 127.0.0.1 (default any that is free)")
@@ -106,11 +106,11 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("diff", "compare two versions").add_argument
     add("first", metavar="A", help="a version's number or tag")
-    add("second", metavar="B")
+    add("second", metavar="B", help="the same, of the version to compare with")
     add("--recipe", metavar="R", help="(default all that both have)")
 
     add = command("tag", "name a version, which also keeps it from gc", reads=True).add_argument
-    add("name", metavar="NAME")
+    add("name", metavar="NAME", help="such as v1.0")
     add("--delete", action="store_true", help="take the tag off")
 
     add = command("gc", "free what no tagged, recent or open version uses").add_argument
@@ -121,7 +121,7 @@ def parser() -> argparse.ArgumentParser:
     _add_workers(remove)
 
     add = command("train", "train a fastText classifier on a query with `text` and `label`", reads=True).add_argument
-    add("query", metavar="QUERY")
+    add("query", metavar="QUERY", help="a tenth of its rows is held out")
     add("-o", "--output", required=True, metavar="FILE", help="where the model goes")
     add("--jobs", type=int, default=1, metavar="N", help="threads (default 1, which gives the same model every time)")
 

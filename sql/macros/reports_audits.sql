@@ -1,10 +1,13 @@
 -- The Fine PT-PT paper's audits. Each runs models, named with commas between them, on a seeded sample.
 
+-- The names in a text with commas between them.
 create macro model_names(models) as
 list_filter(list_transform(string_split(models, ','), lambda name: trim(name)), lambda name: name != '');
 
+-- An aggregate: so many of its ids, the same for the same seed.
 create macro sampled(doc_id, most, seed) as arg_min(doc_id, md5_number_lower(seed || ':' || doc_id), most);
 
+-- So many of a recipe's documents.
 create macro sample_of(of_recipe, most, seed) as table
 select doc_id, url, text
 from query_table(of_recipe || '.documents')

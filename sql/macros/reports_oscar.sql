@@ -3,6 +3,7 @@
 -- The bounds are ours: the paper gives none.
 create macro resource_tier(bytes) as case when bytes >= 1e10 then 'high' when bytes >= 1e8 then 'mid' else 'low' end;
 
+-- What the two reports on annotations count.
 create macro annotation_counts(of_recipe) as table
 with sizes as (
     select language, resource_tier(sum(bytes)) as tier, count(*) as total

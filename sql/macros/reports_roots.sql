@@ -51,6 +51,7 @@ select language, marks[1] as p1, marks[2] as p25, marks[3] as median, marks[4] a
 from measured
 order by median desc, language asc;
 
+-- A language's family.
 create macro language_family(tag) as
 coalesce(
     list_filter([

@@ -28,4 +28,5 @@ list_transform(
 -- Without white space at either end.
 create macro trim_spaces(text) as regexp_replace(regexp_replace(text, '^[\s\v\pZ]+', ''), '[\s\v\pZ]+$', '');
 
+-- Whether there is only white space.
 create macro is_blank(text) as not regexp_matches(text, '[^\s\v\pZ]');

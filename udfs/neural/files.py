@@ -79,7 +79,8 @@ def _download(reference: str) -> Path:
         """Shown only if there is something to wait for."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"delay": 3})
+            options["delay"] = 3
+            super().__init__(*arguments, **options)
 
         def display(self, *arguments: Any, **options: Any) -> None:
             if self.format_dict["elapsed"] > 3:
