@@ -79,7 +79,10 @@ def functions() -> Iterator[str]:
         found = re.findall(r"(?ms)((?:^-- [^\n]*\n)*)^create macro (.*?\)) as\s", path.read_text())
         yield f"\n## Macros of [`{path.name}`](../../sql/macros/{path.name})\n"
         rows = [
-            [f"`{' '.join(call.split())}`".replace("( ", "(").replace(" )", ")"), sqltext.opening_comment(comment) or _report_title(call)]
+            [
+                f"`{' '.join(call.split())}`".replace("( ", "(").replace(" )", ")"),
+                sqltext.opening_comment(comment) or _report_title(call),
+            ]
             for comment, call in found
         ]
         yield _table("Call | Meaning", rows)

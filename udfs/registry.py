@@ -90,7 +90,7 @@ BUILT_IN = (
     _lazy("web.signals", "quality_signals", "TEXT; TEXT; TEXT; BIGINT; BIGINT", f"STRUCT({_QUALITY})", f"1-{_UNICODE}"),
     _lazy("web.texts", "trimmed_lines", "TEXT", "STRUCT(text TEXT, is_repeat BOOLEAN)[]"),
     _lazy("web.texts", "repair_text", "TEXT", "TEXT"),
-    _lazy("web.texts", "token_count", "TEXT; TEXT", "INTEGER"),
+    _lazy("web.token_counts", "token_count", "TEXT; TEXT", "INTEGER"),
     _lazy("cuts", "cut_bytes", "TEXT; STRUCT(start_byte INTEGER, end_byte INTEGER)[]", "TEXT"),
     _lazy("cuts", "without_lines", "TEXT; INTEGER[]", "TEXT"),
 )

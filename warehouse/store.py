@@ -1,4 +1,4 @@
-"""A warehouse's folder: its versions, its inputs and its lock. See docs/format.md."""
+"""A warehouse's folder: its versions, its inputs and its lock. See docs/versions.md."""
 
 import contextlib
 import dataclasses

@@ -8,11 +8,8 @@ with split as (
         list_transform(
             list_filter(
                 trimmed_lines(text),
-                lambda line: word_count(line.text) >= {{ var('c4_min_line_words') }} and (
-                    length(line.text) <= {{ var('c4_longest_word') }}
-                    or list_max(list_transform(regexp_extract_all(line.text, '[^\s\pZ]+'), lambda word: length(word)))
-                    <= {{ var('c4_longest_word') }}
-                )
+                lambda line: word_count(line.text) >= {{ var('c4_min_line_words') }}
+                and not has_word_over(line.text, {{ var('c4_longest_word') }})
             ),
             lambda line: if(
                 contains(line.text, '['), regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g'),

@@ -26,6 +26,13 @@ regexp_replace(
     '(?m)^ *\|[| ]*(\n *\|[| ]*)*$', chr(10), 'g'
 );
 
+-- Whether a word has more characters. Unlike `and`, `case` spares a short text the search.
+create macro has_word_over(text, chars) as
+case
+    when length(text) <= chars then false
+    else list_max(list_transform(regexp_extract_all(text, '[^\s\pZ]+'), lambda word: length(word))) > chars
+end;
+
 -- The stage of the funnel that a reason belongs to.
 create macro stage_of(reason) as
 case

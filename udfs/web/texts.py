@@ -1,15 +1,10 @@
-"""Lines for post-scraping, repair of broken text, and token counts."""
+"""Lines for post-scraping, and repair of broken text."""
 
-import functools
 import re
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-
-from glothouse.udfs import cache
-from glothouse.udfs.arguments import with_settings
 
 # ftfy is slow, and can change only a line with an entity, a control, or what could be misread UTF-8:
 # two characters past ASCII (other than lower-case Latin letters), or a lead byte before a lost one.
@@ -56,25 +51,3 @@ def repair_text(texts: pa.Array) -> pa.Array:
     is_suspect = pc.match_substring_regex(texts, _SUSPECT)
     fixed = pa.array(map(repaired, texts.filter(is_suspect).to_pylist()), texts.type)
     return pc.replace_with_mask(texts, is_suspect, fixed)
-
-
-@functools.cache
-def _tokenizer(name: str) -> Any:
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(cache.location(f"tokenizers/{name}")))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return tokenizer
-
-
-@with_settings
-def token_count(texts: pa.Array, tokenizer: str) -> pa.Array:
-    """Tokens under a Hugging Face tokenizer, without special ones."""
-    from glothouse.udfs.web.tokenizer_files import pin
-
-    encode = _tokenizer(pin(tokenizer)).encode_batch_fast
-    counts: list[int] = []
-    for start in range(0, len(texts), 64):
-        counts += map(len, encode(texts[start : start + 64].to_pylist(), add_special_tokens=False))
-    return pa.array(counts, pa.int32())
