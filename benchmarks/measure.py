@@ -36,7 +36,7 @@ def _sample_memory(pid: int, is_done: threading.Event, samples: list[tuple[float
             samples.append((sum(sizes), sizes[0]))
 
 
-def run(command: Sequence[object], cores: int = 1) -> Run:
+def run(command: Sequence[object], cores: int = 1, samples_memory: bool = False) -> Run:
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
@@ -45,7 +45,8 @@ def run(command: Sequence[object], cores: int = 1) -> Run:
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )  # fmt: skip
         is_done, samples = threading.Event(), [(0.0, 0.0)]
-        threading.Thread(target=_sample_memory, args=(process.pid, is_done, samples)).start()
+        if samples_memory:  # it slows the processes a little
+            threading.Thread(target=_sample_memory, args=(process.pid, is_done, samples)).start()
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         is_done.set()
@@ -56,8 +57,8 @@ def run(command: Sequence[object], cores: int = 1) -> Run:
         return Run(seconds, usage.ru_maxrss * 1024 / 1e6, output.read(), *map(max, zip(*samples, strict=True)))
 
 
-def glothouse(*arguments: object, cores: int = 1) -> Run:
-    return run([sys.executable, "-m", "glothouse", *arguments], cores)
+def glothouse(*arguments: object, cores: int = 1, samples_memory: bool = False) -> Run:
+    return run([sys.executable, "-m", "glothouse", *arguments], cores, samples_memory)
 
 
 def timed_inside(module: str, *arguments: object, python: object = sys.executable) -> float:

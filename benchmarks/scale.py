@@ -24,7 +24,15 @@ def build(files: list[Path], name: str, *options: str) -> measure.Run:
     for file in files:
         file.touch()  # so that no checksum is remembered
     return measure.glothouse(
-        "build", *files, "-w", fixtures.fresh(name), "--lid-model", COMPACT_MODEL, *options, cores=2
+        "build",
+        *files,
+        "-w",
+        fixtures.fresh(name),
+        "--lid-model",
+        COMPACT_MODEL,
+        *options,
+        cores=2,
+        samples_memory="--memory" in options,
     )
 
 

@@ -138,8 +138,8 @@ def _tabulated(rows: list[Placed]) -> pa.RecordBatch:
 def _column(values: tuple[Any, ...], kind: pa.DataType) -> pa.Array:
     if values.count(None) == len(values):
         return pa.nulls(len(values), kind)
-    try:
-        return pa.array(values, kind)
+    try:  # Arrow checks UTF-8 more quickly than Python does
+        return pa.array(values, kind if isinstance(values[0], int | str | None) else pa.binary()).cast(kind)
     except pa.ArrowInvalid:
         return pa.array([one if isinstance(one, str) else one.decode(errors="replace") for one in values], kind)
 

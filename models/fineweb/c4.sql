@@ -12,8 +12,9 @@ with split as (
                 and not has_word_over(line.text, {{ var('c4_longest_word') }})
             ),
             lambda line: if(
-                contains(line.text, '['), regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g'),
-                    line.text
+                contains(line.text, '['),
+                regexp_replace(line.text, '\[(\p{Nd}*|edit|citation needed)\]', '', 'g'),
+                line.text
             )
         ) as lines
     from {{ ref('likely') }}

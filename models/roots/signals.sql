@@ -10,8 +10,11 @@ with split as (
         char_ngram,
         word_ngram,
         splitting,
-        {% if models %}if(cleaned.language = 'zh', sentence_pieces(text, 'zh', {{ models }}),
-            null){% else %}null{% endif %} as pieces
+        {% if models %}
+        if(cleaned.language = 'zh', sentence_pieces(text, 'zh', {{ models }}), null) as pieces
+        {% else %}
+        null as pieces
+        {% endif %}
     from {{ ref('cleaned') }} as cleaned
     inner join {{ ref('parameters') }} as parameters on cleaned.parameters = parameters.language
 ),

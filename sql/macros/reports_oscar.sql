@@ -103,8 +103,9 @@ inner join query_table(of_recipe || '.documents') using (doc_id)
 order by documents, few.language, doc_id;
 
 -- Power for a busy core with its share of memory: the paper's 270 W over its 32 cores. The rest is the paper's too.
-create macro report_energy(of_recipe, watts_per_core := 8.44, pue := 1.58, grams_per_kwh := 38.64, of_meta := 'meta')
-    as table
+create macro report_energy(
+    of_recipe, watts_per_core := 8.44, pue := 1.58, grams_per_kwh := 38.64, of_meta := 'meta'
+) as table
 select
     sum(seconds) / 3600 as core_hours,
     watts_per_core::double as watts,

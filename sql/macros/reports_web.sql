@@ -19,16 +19,20 @@ order by documents desc, domain asc
 limit most;
 
 create macro report_token_lengths(of_recipe) as table
-select if(tokens < 125, 0, 125 * pow(2, floor(log2(greatest(tokens, 1) / 125))))::bigint as from_tokens, count(*)
-    as documents
+select
+    if(tokens < 125, 0, 125 * pow(2, floor(log2(greatest(tokens, 1) / 125))))::bigint as from_tokens,
+    count(*) as documents
 from query_table(of_recipe || '.documents')
 where tokens is not null
 group by all
 order by from_tokens;
 
 create macro report_clusters(of_recipe) as table
-select min(cluster_size) as from_size, max(cluster_size) as to_size, count(*) as clusters, sum(cluster_size)::bigint
-    as members
+select
+    min(cluster_size) as from_size,
+    max(cluster_size) as to_size,
+    count(*) as clusters,
+    sum(cluster_size)::bigint as members
 from query_table(of_recipe || '.documents')
 group by ceil(log2(cluster_size))
 order by from_size;

@@ -1,7 +1,8 @@
 -- Whether a parsed URL's host ends in .br, or a whole segment of its path says Brazil.
 create macro is_brazilian(parts) as
-coalesce(suffix(parts.host, '.br') or list_has_any(string_split(lower(parts.path), '/'), ['br', 'pt-br', 'pt_br']),
-    false);
+coalesce(
+    suffix(parts.host, '.br') or list_has_any(string_split(lower(parts.path), '/'), ['br', 'pt-br', 'pt_br']), false
+);
 
 -- Only ASCII letters and digits, in lower case.
 create macro squashed(text) as lower(regexp_replace(text, '[^a-zA-Z0-9]+', '', 'g'));

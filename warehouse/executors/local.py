@@ -18,6 +18,9 @@ from glothouse.executors.pool import Pool, WorkerLost
 
 # The pool decides how many cores are busy, not the libraries.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+# glibc would hand each batch's memory back, and fault it in again for the next: 4% of a build.
+_MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 256 << 20, "tcache_count": 256}
+_KEEP_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
 
 
 def usable_cores() -> int:
@@ -36,7 +39,7 @@ class Process:
                 stdout=2,  # what a UDF prints is no result
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the driver's to handle
-                env={**_ONE_THREAD, **environment, "GLOTHOUSE_WORKER": str(number)},
+                env={**_ONE_THREAD, **_KEEP_MEMORY, **environment, "GLOTHOUSE_WORKER": str(number)},
                 cwd=folder,
             )
         self._context: tasks.Context | None = None
