@@ -18,9 +18,8 @@ from glothouse.executors.pool import Pool, WorkerLost
 
 # The pool decides how many cores are busy, not the libraries.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
-# glibc would hand each batch's memory back, and fault it in again for the next: 4% of a build.
-_MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 256 << 20, "tcache_count": 256}
-_KEEP_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
+# glibc would hand each batch's memory back, and fault it in again for the next.
+_KEEP_MEMORY = {"GLIBC_TUNABLES": f"glibc.malloc.mmap_threshold={32 << 20}:glibc.malloc.trim_threshold={256 << 20}"}
 
 
 def usable_cores() -> int:
