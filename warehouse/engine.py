@@ -22,7 +22,6 @@ def new_connection(udfs: Iterable[Udf], macros: Mapping[str, str], **config: Any
     import duckdb
 
     connection = duckdb.connect(config=config)
-    connection.execute(f"create view {EARLIER} as {NO_ROWS}")
     for udf in udfs:
         with explained(f"The UDF {udf.name}"):
             _register(connection, udf)

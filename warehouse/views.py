@@ -21,6 +21,7 @@ class Views:
         self._connection, self._root = connection, root
         self._defined: set[str] = set()
         self._partitions = Partitions(root, verify=True)
+        self.define(engine.EARLIER, engine.NO_ROWS)
 
     def define(self, name: str, query: str) -> None:
         self._connection.execute(f"create or replace view {identifier(name)} as {query}")

@@ -1,6 +1,7 @@
 """What runs on a node of a Ray cluster: an actor that starts one worker process and passes its messages on."""
 
 import dataclasses
+import functools
 import importlib.metadata
 import os
 import shutil
@@ -14,7 +15,6 @@ import ray
 from glothouse import tasks
 from glothouse.errors import GlothouseError
 from glothouse.executors.local import Process
-from glothouse.executors.pool import WorkerLost
 from glothouse.ingest import READER_VERSION
 from glothouse.partitions import Stored, partition_path
 from glothouse.store import sync
@@ -27,6 +27,13 @@ def edition() -> list[str]:
     """What must be the same on every node, if results are to be."""
     packages = [importlib.metadata.version(name) for name in ("glothouse", "duckdb")]
     return [*packages, str(READER_VERSION), *(udf.name + udf.version for udf in registry.BUILT_IN)]
+
+
+def copy(source: Path, target: Path) -> None:
+    """A file or a folder, unless it is there already."""
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copytree(source, target) if source.is_dir() else shutil.copyfile(source, target)
 
 
 class Welcome(NamedTuple):
@@ -56,9 +63,7 @@ class Relay:
         parcel = self._welcome.parcel
         self._project = None if beside_driver else parcel / "project"
         for name in [] if beside_driver else self._welcome.entries:
-            source = parcel / "cache" / name
-            copy = shutil.copytree if source.is_dir() else shutil.copyfile
-            cache.entry(name, lambda target: copy(source, target))  # noqa: B023 - called at once
+            cache.entry(name, functools.partial(copy, parcel / "cache" / name))
         self._process = Process(number, *beside_driver or (os.environ, self._project))
         return []
 
@@ -73,10 +78,7 @@ class Relay:
         reports: list[Any] = []
         deadline = time.monotonic() + _GATHER_SECONDS
         while not reports or self._process.pipe.poll(max(deadline - time.monotonic(), 0)):
-            try:
-                reports += self._process.receive()
-            except WorkerLost as loss:
-                return [loss]
+            reports += self._process.receive()
             if isinstance(last := reports[-1], Stored) and last.size:  # only its writer can put a file on disk
                 sync(partition_path(self._context.root, last.folder, last.partition))
             if isinstance(last, tasks.Finish):

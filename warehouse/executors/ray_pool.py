@@ -1,7 +1,6 @@
 """Workers on a Ray cluster, whose nodes share the warehouse's folder."""
 
 import os
-import shutil
 import uuid
 from collections import Counter
 from collections.abc import Sequence
@@ -33,12 +32,12 @@ class _Parcel:
 
     def add(self, entries: Sequence[str]) -> None:
         for name in entries:
-            _copy(cache.location(name), self.folder / "cache" / name)
+            ray_node.copy(cache.location(name), self.folder / "cache" / name)
         project, target = self._context.project, self.folder / "project"
         if not target.exists():
             target.mkdir()
             if project and (project / "udfs").exists():
-                _copy(project / "udfs", target / "udfs")
+                ray_node.copy(project / "udfs", target / "udfs")
             for sql in (model.sql for model in self._context.models.values()):
                 for root, paths in resources.files_named(sql, project).values():
                     for path in (path for path in paths if not Path(path).is_absolute()):
@@ -46,13 +45,7 @@ class _Parcel:
                             raise GlothouseError(
                                 f"Other nodes cannot find {path}. Give its full path in a shared folder."
                             )
-                        _copy(root / path, target / path)
-
-
-def _copy(source: Path, target: Path) -> None:
-    if not target.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copytree(source, target) if source.is_dir() else shutil.copyfile(source, target)
+                        ray_node.copy(root / path, target / path)
 
 
 class _Actor:
@@ -77,8 +70,6 @@ class _Actor:
             self.answer, self.has_arrived = self._relay.settle.remote(self._arrivals[node], inherited), True
             self._arrivals[node] += 1
             return []
-        if answer and isinstance(answer[-1], WorkerLost):
-            raise answer[-1]
         self.has_begun, self.is_ready = self.is_ready and None not in answer, True
         if self.has_begun:
             self.answer = self._relay.gather.remote()

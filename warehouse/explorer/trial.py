@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from glothouse import graph
+from glothouse import engine, graph
 from glothouse.ingest import slices
 from glothouse.ingest.events import Document
 from glothouse.manifest import Manifest
@@ -18,6 +18,7 @@ def checks(connection: "DuckDBPyConnection", manifest: Manifest, recipe: str, te
     [piece] = slices.cut([(slices.Source("pasted", "default", 0, 0), [Document(0, text.encode(errors="replace"))])])
     connection.register("pasted", slices.finish(piece)[0])
     connection.execute(f"create or replace view {RECORDS} as from pasted")
+    connection.execute(f"create view {engine.EARLIER} as {engine.NO_ROWS}")
     for model in graph.upstream(manifest.models, [f"{recipe}.checks"], lambda one: one.scope == SHARD):
         if model.sql and (model.scope, model.kind) == (SHARD, TABLE):
             connection.execute(f'create table "trial {model.name}" as {model.sql}')
