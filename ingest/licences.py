@@ -11,20 +11,19 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-import re2
+from glothouse.udfs import markup
 
 if TYPE_CHECKING:
     from turbohtml import Element
 
 _SITE = re.compile(r"(?i)(?:(?<![\w-])|(?<=%2f))creativecommons\.org")
-_MENTION = re2.compile(rb"(?i)creativecommons\.org")  # `re` takes twice as long
 _KINDS, _PLACES = ("meta", "json-ld", "link", "a"), ("head", "footer", "body")
 _MOST_MARKS, _LONGEST = 1000, 500
 
 
 def marks(page: bytes) -> str:
     """The mark that is likeliest to be the page's own comes first."""
-    if not _MENTION.search(page):
+    if not markup.may_hold(page, b"creativecommons.org"):
         return ""
     import turbohtml
 

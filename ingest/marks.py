@@ -3,9 +3,9 @@
 import html
 import re
 
-import re2
+from glothouse.udfs import markup
 
-_META = re2.compile(rb"(?i)<meta[\s/][^<>]*(?:robots|tdm-|no(?:ai|i|ne))[^<>]*")  # `re` takes twice as long
+_META, _HINTS = re.compile(rb"(?i)<meta[\s/]"), b"robots tdm- noai noi none "
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*?)(?:/?\Z|\s)))?""")
 _NAMES = {"robots", "x-robots-tag", "tdm-reservation", "tdm-policy"}
 _DIRECTIVE = re.compile(r"(?i)(?:^|,)\s*(?:noai|noimageai|noindex|none)\s*(?:,|$)")  # under a crawler's own name
@@ -17,10 +17,10 @@ _MOST_MARKS, _LONGEST = 200, 2000  # the latter in characters
 def for_crawlers(page: bytes) -> str:
     lines: list[str] = []
     known_to = 0  # no comment or script is open here
-    for tag in _META.finditer(page):
-        if line := _line(tag[0].decode(errors="replace")):
-            known_to = _past_opaque(page, known_to, tag.start())
-            if known_to == tag.start():
+    for start, end in markup.tags(page, b"<meta", _HINTS):
+        if _META.match(page, start) and (line := _line(page[start:end].decode(errors="replace"))):
+            known_to = _past_opaque(page, known_to, start)
+            if known_to == start:
                 lines.append(line)
     return "".join(list(dict.fromkeys(lines))[:_MOST_MARKS])
 

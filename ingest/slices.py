@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ from glothouse.ingest.extraction import pages
 
 SLICE_COST = 96 << 20  # about the bytes that a slice takes in memory
 _BATCH_COST = 1 << 20
+_BATCHES_OF_PAGES = 8  # that are joined, as their text is a small part of them
 _LINE_COST, _DOCUMENT_COST = 16, 400
 
 _READ = {
@@ -224,7 +225,10 @@ def _column(values: list[Any] | np.ndarray, size: int, kind: pa.DataType) -> pa.
 def finish(unfinished: Slice) -> tuple[pa.Table, pa.Table]:
     """The slice's records and its problems. Extraction, which is slow, waits for this so that it can be shared out."""
     extraction = pages.Extraction(unfinished.extract_seconds)
-    batches = [_extracted(batch, extraction) if isinstance(batch, list) else batch for batch in unfinished.batches]
+    batches: list[pa.RecordBatch] = []
+    for kind, alike in groupby(unfinished.batches, type):
+        while some := list(islice(alike, _BATCHES_OF_PAGES)):
+            batches += [_extracted(list(chain(*some)), extraction)] if kind is list else some
     return pa.Table.from_batches(batches, RECORDS), pa.Table.from_pylist(unfinished.problems, PROBLEMS)
 
 

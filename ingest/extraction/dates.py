@@ -33,7 +33,7 @@ _TIME = re.compile(rb'<time [^>]*?datetime="([^"]*)')
 _BYLINE = re.compile(rb">\s*+([^<]{0,60}?(?:19|20)\d\d[^<]{0,30}+)\s*+<")  # a longer text is a sentence
 _REVISION = re.compile(r"(?i)(?:updated|modified|revised)\b.*?(?:19|20)\d\d")
 _VERSION = re.compile(r"(?i)\bv(?:ersion)? ?[\d.]+")
-_FOOTER = re.compile(rb'(?i)<footer|(?:class|id)="[^"]*foot')
+_FOOTER = re.compile(rb'<footer| (?:class|id)="[^"]*(?i:foot)')
 _BEFORE, _AFTER = 400, 2500  # bytes of markup around the headline
 
 

@@ -46,17 +46,14 @@ def _as_html(page: bytes) -> bytes:
 def _declarations(document: turbohtml.Document) -> dict[str, str]:
     """The first of each name."""
     declared: dict[str, str] = {}
-    for element in document.iter_elements(("meta", "title", "script")):
+    for element in document.select('meta[content], title, script[type*="/ld+json"]'):
         if element.tag == "meta":
             name = element.attr("property") or element.attr("name") or element.attr("itemprop")
             value = element.attr("content")
         elif element.tag == "title":
             name, value = "<title>", element.text if element.namespace is turbohtml.Namespace.HTML else None
         else:
-            name, value = (
-                "<ld+json>",
-                _linked_date(element.text) if "/ld+json" in (element.attr("type") or "") else None,
-            )
+            name, value = "<ld+json>", _linked_date(element.text)
         if name and value:
             declared.setdefault(name.lower(), value[:_LONGEST_VALUE])
     return declared

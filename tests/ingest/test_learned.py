@@ -196,6 +196,7 @@ PIECES = [
     *("<script>", "</script>", "</SCRIPT >", "<style>", "</style>", "<title>", "</title>", "<textarea>", "</textarea>"),
     *("<!--", "-->", "--!>", "<!-->", "<!", "<?", "<p", "<b", "</p>", ">", "/", " ", "=", '"', "'", "<", "-", "word"),
     *(' title="a>b"', " data-a='<script>'", ' class="sr-only"', " src=a/", "<plaintext>", "<script/>"),
+    *("<pre>", "<div style='white-space: pre'>", "<b>a</b>\n\t <i>b</i>"),
 ]
 
 

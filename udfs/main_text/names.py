@@ -61,7 +61,7 @@ def _read_attributes(markup: Array, element: Record, words: Array, count: int) -
                 element.path = lookup.paired(element.path, words[first])
         elif name == _HIDDEN or (name == _STYLE and _hides(markup, start, stop)):
             element.marks |= HIDDEN | UNSEEN
-        elif name == _STYLE and element.tag == DIV and _is_preformatted(markup, start, stop):
+        elif name == _STYLE and element.tag == DIV and is_preformatted(markup, start, stop):
             element.tag, element.marks = PRE, element.marks | TAG_MARKS[PRE]
         elif name == _HREF and markup[start] == _HASH:
             element.marks |= ANCHOR
@@ -97,7 +97,7 @@ def _hides(markup: Array, start: int, end: int) -> bool:
 
 
 @helper
-def _is_preformatted(markup: Array, start: int, end: int) -> bool:
+def is_preformatted(markup: Array, start: int, end: int) -> bool:
     """As code is that was pasted from an editor. Prose often has `pre-wrap`."""
     value = _styled(markup, start, end, _WHITE_SPACE)
     return bool(value & 0xFFFFFF == _PRE and value >> 24 != _HYPHEN)

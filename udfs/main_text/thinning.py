@@ -1,4 +1,4 @@
-"""Cut scripts, styles, comments and idle attributes out of a page before it is parsed. They are two thirds of it.
+"""Cut scripts, styles, comments, idle attributes and indentation, which are most of a page, out before it is parsed.
 
 This only saves time. Where it is not plain how a browser would read on, the rest of the page stays as it is.
 """
@@ -9,7 +9,7 @@ from numpy import uint64
 
 from glothouse.udfs.buffers import Array
 from glothouse.udfs.machine import copy_bytes, helper, kernel, load_u32
-from glothouse.udfs.main_text import lookup
+from glothouse.udfs.main_text import lookup, names
 from glothouse.udfs.main_text.tree import Record, position
 
 _READ = (
@@ -28,7 +28,8 @@ _RAW = lookup.table(
     )
 )
 _LESS, _GREATER, _SLASH, _BANG, _EQUALS, _HASH, _HYPHEN, _QUOTE, _APOSTROPHE, _QUESTION = b"<>/!=#-\"'?"
-_COMMENT, _LINKED_DATA, _TEX = (int.from_bytes(text, "little") for text in (b"<!--", b"/ld+", b"/tex"))
+_COMMENT, _LINKED_DATA, _TEX, _STYLE = (int.from_bytes(one, "little") for one in (b"<!--", b"/ld+", b"/tex", b"styl"))
+_VERBATIM = lookup.word_hash("pre"), lookup.word_hash("listing")
 _SPACE, _ENDS_VALUE, _ENDS_TAG_NAME, _ENDS_NAME = 1, 2, 4, 8
 _BYTES = np.zeros(256, np.uint8)
 _BYTES[list(b" \t\n\r\f")] = _SPACE | _ENDS_VALUE | _ENDS_TAG_NAME | _ENDS_NAME
@@ -45,18 +46,21 @@ def thinned(page: bytes) -> bytes:
 @kernel
 def _thin(page: Record, end: int, target: Array) -> int:
     done = size = 0  # of the page, and of the target
-    at = position(page, _LESS, 0, end)
+    at, is_verbatim = position(page, _LESS, 0, end), False  # once white space may count, all of it stays
     while at < end:
         if load_u32(page, at) == _COMMENT:
             stop = _comment_end(page, at, end)
             done, size = stop, _keep(page, done, at + 2, target, size)
         elif 97 <= page[at + 1] | 0x20 <= 122:
             name, stop = _name(page, at + 1, _ENDS_TAG_NAME)
+            is_verbatim |= name in _VERBATIM
             while stop < end and page[uint64(stop)] != _GREATER:
                 start = stop
                 stop, is_idle = _attribute(page, start, end)
                 if is_idle:
                     done, size = stop, _keep(page, done, start, target, size)
+                elif load_u32(page, start) | 0x20202020 == _STYLE:
+                    is_verbatim |= names.is_preformatted(page, start, min(stop, end))
             if lookup.find(_RAW, name):
                 start, stop = stop + 1, _raw_end(page, name, stop + 1, end)
                 if stop < end and lookup.find(_RAW, name) == _CODE and not _is_wanted(page, at, start):
@@ -64,8 +68,11 @@ def _thin(page: Record, end: int, target: Array) -> int:
         elif page[at + 1] == _BANG or page[at + 1] == _QUESTION:  # a doctype, or what is taken for a comment
             stop = position(page, _GREATER, at, end)
         else:
-            stop = at + 1
+            stop = _name(page, at + 2, _ENDS_TAG_NAME)[1] if page[at + 1] == _SLASH else at + 1
         at = position(page, _LESS, stop, end)
+        is_after_tag = stop + 2 < at and page[uint64(stop)] == _GREATER
+        if is_after_tag and not is_verbatim and _after_spaces(page, stop + 1) == at:
+            done, size = at, _keep(page, done, stop + 2, target, size)
     return _keep(page, done, end, target, size)
 
 
