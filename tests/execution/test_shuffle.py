@@ -9,7 +9,7 @@ import pytest
 
 import glothouse
 from glothouse.core import tasks
-from glothouse.execution import shuffle
+from glothouse.execution import shuffle, stages
 from glothouse.execution.runner import Runner
 from glothouse.planning import shards
 from glothouse.project.parsing import reads_own_rows
@@ -185,6 +185,20 @@ def test_a_purge_reaches_the_runs_and_spares_what_a_version_without_the_page_sha
 )
 def test_what_counts_as_reading_only_a_shards_own_rows(sql, is_by_row):
     assert reads_own_rows(sql, "a.b") == is_by_row
+
+
+def test_rows_of_integers_keep_their_values_and_those_with_a_lone_key_can_be_passed_over(monkeypatch):
+    monkeypatch.setattr(stages, "MOST_ROOM", 6 << 20)  # less than the rows, and more than a bucket's
+    numbers = """select if(range > 2, hash(range % 490000), null) as k, nullif(range % 7 - 3, 0)::tinyint as small,
+        -(hash(range) >> 1)::bigint as large from range(500000)"""
+    groups = "select k, count(*) as copies, sum(small) as small, min(large) as large from {} group by k"
+    view = f"{{{{ config(scope='shard', materialized='view') }}}} select own.* from ({numbers}) as own, raw.records"
+    bucket = "{{ config(scope='bucket', key='k', only_repeats=true) }}" + groups.format("mine.numbers")
+    write({"glothouse.toml": "", "models/mine/numbers.sql": view, "models/mine/groups.sql": bucket})
+    glothouse.build(jsonl("in.jsonl", {"a": "text"}), select="mine", buckets=4, jobs=1)
+    repeats = "from ({}) where copies > 1 order by all"
+    assert rows(repeats.format("from mine.groups")) == rows(repeats.format(groups.format(f"({numbers})")))
+    assert column("select count(*) from mine.groups where copies = 1")[0] < 490_000 / 8
 
 
 def test_keys_of_different_widths_meet_and_wide_integers_keep_their_digits(done):

@@ -46,16 +46,14 @@ def _begin(work: Work) -> Iterator[Item]:
         nodes, firsts = originals.connected(work, f"select arrival, leader from {groups}")
         yield _unverified(nodes[nodes > firsts], firsts[nodes > firsts])
     elif fits and work.shards * _SHARD_BYTES <= work.room:
-        signed = work.rows(f"select arrival, signature from {signatures} where arrival in ({_members(work)})", _FEW)
+        # With `is true`, DuckDB cannot turn the join round, and hold all signatures.
+        is_member = "(arrival in (from members)) is true"
+        signed = work.rows(f"select arrival, signature from {signatures} where {is_member}", _FEW)
         yield from originals.verified(work, groups, ((rows["arrival"].to_numpy(), _halves(rows)) for rows in signed))
     else:
         yield Stage(_read_edges, (_READING,), "bucket")
         if signatures:
             yield Stage(_read_kept, (_FETCHING, 0), "corpus")
-
-
-def _members(work: Work) -> str:
-    return f"select arrival from ({work.query}) union all select leader from ({work.query})"
 
 
 def _unverified(arrivals: Any, firsts: Any) -> pa.Table:
@@ -142,9 +140,10 @@ def _read_kept(work: Work) -> Iterator[Item]:
         files = work.arguments["files"]
         yield Post(Stage(_gather, (_GATHERING,)), "sketches", rows)
     if files:
+        members = f"select arrival from ({work.query}) union all select leader from ({work.query})"
         with work.tables(kept="arrival"):
             lacking = work.connection.sql(f"""select distinct checksum
-                from (from ({_members(work)}) anti join kept using (arrival)) as members
+                from (from ({members}) anti join kept using (arrival)) as members
                 asof join (from {files} where documents > 0) on members.arrival >= documents_before""").fetchall()
     yield Stage(_read_signatures, (_FETCHING, 1), "shard", tuple(one for (one,) in lacking) if files else None)
 

@@ -55,7 +55,10 @@ def connected(work: Work, edges: str) -> tuple[Array, Array]:
 
 
 def verified(work: Work, groups: str, signed: Iterable[tuple[Array, Array]]) -> Iterator[pa.Table]:
-    """`groups` is a table of (arrival, leader, band). `signed` gives arrivals and their sketches, for all of those."""
+    """`groups` is a table of (arrival, leader, band). `signed` gives arrivals and their sketches, for all of those.
+
+    It may read the table `members`, which has each of those once.
+    """
     state, is_chained = _State(work), work.arguments["is_chained"]
     arrivals = _arrivals(work, groups, state)
     count = len(arrivals)
@@ -63,6 +66,7 @@ def verified(work: Work, groups: str, signed: Iterable[tuple[Array, Array]]) -> 
     originals, similarities = state.zeros((count,), np.int64), state.zeros((count,), np.float32)
     links = state.zeros((count, work.arguments["bands"]), np.uint32 if count < 1 << 32 else np.int64)
     sketches = _sketches(signed, arrivals, state)
+    work.connection.execute("drop table members")
     for rows in _by_document(work, groups, arrivals, state):
         (_chain if is_chained else _match)(rows, sketches, work.arguments["threshold"], links, originals, similarities)
     for part in state.stretches(count):
@@ -80,7 +84,6 @@ def _arrivals(work: Work, groups: str, state: _State) -> Array:
         for part in state.stretches(len(rows)):
             arrivals[count:][part] = rows["arrival"][part].to_numpy()
         count += len(rows)
-    work.connection.execute("drop table members")
     return arrivals
 
 
@@ -88,9 +91,9 @@ def _sketches(signed: Iterable[tuple[Array, Array]], arrivals: Array, state: _St
     sketches = None
     for own, values in signed:
         sketches = state.zeros((len(arrivals), values.shape[1]), np.uint16) if sketches is None else sketches
-        order = np.argsort(own)
+        order = np.argsort(own, kind="stable")  # they mostly are in order
         for part in state.stretches(len(own)):
-            sketches[np.searchsorted(arrivals, own[order[part]])] = values[order[part]]
+            sketches[np.searchsorted(arrivals, own[order[part]])] = values.take(order[part], 0)
     assert sketches is not None, "candidates have signatures"
     return sketches
 

@@ -59,6 +59,7 @@ class Model:
     needs: dict[str, str] = field(default_factory=dict)  # of a view: UDFs that must have these fingerprints
     not_run: dict[str, str] = field(default_factory=dict)  # rules, and what each lacks
     key: str = ""  # of a bucket model: the column that rows are shuffled by
+    needs_only_repeats: bool = False  # a key that has one row gives none
     buckets: int = 0  # how many it was built in; its rows do not depend on that
     shuffled: str = ""  # a fingerprint of what it was built from, by which a later build knows what has changed
     step: str = ""  # the Python step that the query's rows go through

@@ -73,7 +73,8 @@ def build(runner: "Runner", manifest: Manifest, model: Model, previous: Model | 
 
 def _count(pool: Pool[Any], size: int) -> int:
     to_fit = math.ceil(size * EXPANSION / (pool.memory / pool.jobs))
-    return max(to_fit, min(pool.jobs, size // _SMALLEST_BUCKET), min(size // _QUICKEST_BUCKET, _MOST_FOR_SPEED), 1)
+    for_speed = min(1 << (size // _QUICKEST_BUCKET // 2).bit_length(), _MOST_FOR_SPEED)  # as row groups are cut
+    return max(to_fit, min(pool.jobs, size // _SMALLEST_BUCKET), for_speed)
 
 
 def _is_by_key(model: Model) -> bool:

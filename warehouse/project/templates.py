@@ -161,7 +161,7 @@ class _Calls:
         self, scope: str = "", materialized: str = TABLE,
         unique: str | Sequence[str] = (), not_null: str | Sequence[str] = (),
         key: str = "", step: str = "", arguments: Mapping[str, Any] = {}, text_from: str | Sequence[str] = (),
-        by_document: bool = False, compressed: bool = True,
+        by_document: bool = False, compressed: bool = True, only_repeats: bool = False,
     ) -> str:  # fmt: skip
         if self.stand_ins:
             return ""
@@ -174,6 +174,7 @@ class _Calls:
         self.model.scope, self.model.key, self.model.step, self.model.arguments = _plain([scope, key, step, arguments])
         self.model.kind = AUDIT if self.model.kind == AUDIT else str(materialized)
         self.model.is_by_document, self.model.is_compressed = bool(by_document), bool(compressed)
+        self.model.needs_only_repeats = bool(only_repeats)
         lists = ([one] if isinstance(one, str) else list(one) for one in (unique, not_null, text_from))
         self.unique, self.not_null, sources = lists
         self.model.text_from = [self._qualified(name, self.recipe.models) for name in sources]

@@ -1,5 +1,5 @@
 -- One row per document and band in which it equals an earlier document: the first of those leads the group.
-{{ config(scope='bucket', key='hash') }}
+{{ config(scope='bucket', key='hash', only_repeats=true) }}
 
 with leaders as (
     select hash, band, min(arrival) as leader

@@ -1,5 +1,5 @@
 -- One row per pair of fingerprints that are near enough.
-{{ config(scope='bucket', key='key') }}
+{{ config(scope='bucket', key='key', only_repeats=true) }}
 
 select distinct later.arrival, earlier.arrival as leader
 from {{ ref('keys') }} as later

@@ -1,17 +1,26 @@
 """A worker's part in a shuffle: write runs, merge them, and build buckets from them."""
 
 import contextlib
+import re
 import time
 from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from glothouse.core import sqltext, tasks
 from glothouse.core.errors import explained
 from glothouse.core.model import SHARD, VIEW, WHOLE, Model
 from glothouse.core.sqltext import identifier, literal
+from glothouse.execution.worker import dealing
 from glothouse.execution.worker.session import Session
 from glothouse.storage import parquet, runs
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
 _OWN_COLUMNS = "* exclude (_slot, _lot)"
+_INTEGER = re.compile("U?(TINYINT|SMALLINT|INTEGER|BIGINT)")
+_WORTH_SIFTING = 1 << 20  # bytes in a bucket
 _UPDATE_COST, _FEW_ROWS = 30, 10_000  # a row takes up to so many times as long in an update as in a whole build
 
 
@@ -34,9 +43,15 @@ def _shuffle(task: tasks.Shuffle, session: Session) -> None:
     model = models[task.model]
     session.views.bound_ids(models, task.shards if models[task.table].scope == SHARD else [])
     session.views.show_all(models, [task.table], task.shards)
-    slot = runs.SLOT.format(identifier(model.key))
-    rows = f"select *, {slot} as _slot, {task.lot}::integer as _lot from {identifier(task.table)}"
+    rows = f"select *, {runs.SLOT.format(identifier(model.key))} as _slot from {identifier(task.table)}"
     with explained(model.origin):
+        if _is_of_integers(result := session.connection.sql(rows)):
+            started, draft = time.perf_counter(), session.draft()
+            with result.to_arrow_reader(dealing.LUMP_ROWS) as lumps:
+                dealing.write_run(lumps, task.lot, model.key, session.context.room, draft)
+            _place(draft, task, session, started)
+            return
+        rows = f"select *, {task.lot}::integer as _lot from ({rows})"
         if models[task.table].kind == VIEW:
             rows = parquet.exact(session.connection, rows)
         # Only the slot's high byte is sorted on, which is quicker, and enough to pass over most row groups.
@@ -52,6 +67,10 @@ def _write(query: str, task: tasks.Shuffle | tasks.Merge, session: Session) -> N
     started, draft = time.perf_counter(), session.draft()
     options = "format parquet, parquet_version v2, compression lz4, dictionary_size_limit 0"
     session.connection.execute(f"copy ({query}) to {literal(str(draft))} ({options})")
+    _place(draft, task, session, started)
+
+
+def _place(draft: Path, task: tasks.Shuffle | tasks.Merge, session: Session, started: float) -> None:
     session.outbox.place(draft, task.folder, task.partition, round(time.perf_counter() - started, 4))
 
 
@@ -70,9 +89,35 @@ def _build_bucket(task: tasks.BuildBucket, session: Session) -> None:
     session.views.bound_ids(session.context.models, [])
     session.views.show_all(session.context.models, set(model.refs) - set(task.rows), [])
     with explained(model.origin):
-        if not (task.update and _is_updated(task, task.update, model, session)):
-            _show({name: _read(rows, session) for name, rows in task.rows.items()}, session)
+        if task.update and _is_updated(task, task.update, model, session):
+            return
+        queries = {name: _read(rows, session) for name, rows in task.rows.items()}
+        with contextlib.ExitStack() as stack:
+            if model.needs_only_repeats and len(queries) == 1 and task.weight >= _WORTH_SIFTING:
+                queries = {name: _repeats(query, model.key, session, stack) for name, query in queries.items()}
+            _show(queries, session)
             session.build(model, task.partition)
+
+
+def _repeats(query: str, key: str, session: Session, stack: contextlib.ExitStack) -> str:
+    """The same query, or one without most of the rows whose key occurs once."""
+    from glothouse.udfs import repeats
+
+    hashed = session.connection.sql(f"select {_OWN_COLUMNS}, hash({identifier(key)}) as _hash {query}")
+    if not _is_of_integers(hashed):
+        return query
+    most = session.context.room // (8 * len(hashed.types))
+    if len(rows := hashed.limit(most).to_arrow_table(dealing.LUMP_ROWS)) == most:
+        return query
+    may_repeat = repeats.may_repeat(rows["_hash"].to_numpy())
+    session.connection.register("_repeats", rows.drop_columns("_hash").filter(may_repeat))
+    stack.callback(session.connection.unregister, "_repeats")
+    return "select *, null as _slot, null as _lot from _repeats"
+
+
+def _is_of_integers(result: "DuckDBPyRelation") -> bool:
+    """Other types would not all come back from Arrow as they were."""
+    return all(_INTEGER.fullmatch(str(kind)) for kind in result.types)
 
 
 def _show(queries: Mapping[str, str], session: Session) -> None:

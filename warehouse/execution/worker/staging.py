@@ -20,6 +20,7 @@ from glothouse.core import tasks
 from glothouse.core.errors import explained
 from glothouse.core.mail import KEPT, PILES, RESULT, TOP_BYTE, Address, Deliver, Parcel, Sent, Stretch, kept_folder
 from glothouse.core.model import SHARD, WHOLE, Model
+from glothouse.execution.worker import dealing
 from glothouse.project import engine
 from glothouse.storage.files import SCRATCH, Files
 from glothouse.storage.partitions import partition_key
@@ -196,13 +197,9 @@ class Desk:
         for rows in _lumps(tables):
             keys = np.zeros(len(rows), np.uint64) if to >= KEPT else rows["key"].to_numpy()
             own = (keys >> np.uint64(self._shift)).astype(np.uint8)
-            order, counts = np.argsort(own, kind="stable"), np.bincount(own)
-            used, dealt = np.flatnonzero(counts), rows.take(order)
-            starts = (np.cumsum(counts) - counts)[used]
-            lows[used] = np.minimum(lows[used], np.minimum.reduceat(keys[order], starts))
-            highs[used] = np.maximum(highs[used], np.maximum.reduceat(keys[order], starts))
-            for pile, start, count in zip(used.tolist(), starts.tolist(), counts[used].tolist(), strict=True):
-                piles[pile].append(dealt.slice(start, count))
+            dealing.deal(rows, own, piles)
+            np.minimum.at(lows, own, keys)
+            np.maximum.at(highs, own, keys)
         draft, key, offsets = self.scratch / "parcel", f"{SCRATCH}/mail/{uuid.uuid4().hex}", [0]
         with draft.open("wb") as file:
             for batches in piles:
