@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,11 +13,13 @@ def with_settings(function: Callable[..., pa.Array]) -> Callable[..., pa.Array]:
 
     @functools.wraps(function)
     def call(rows: pa.Array, *columns: pa.Array) -> pa.Array:
-        varying = next((one for one in columns if not pc.all(pc.equal(one, one[0])).as_py()), None)
-        if varying is None:
+        varying = [one for one in columns if not pc.all(pc.equal(one, one[0])).as_py()]
+        if not varying:
             return function(rows, *(column[0].as_py() for column in columns))
-        groups = [pc.indices_nonzero(pc.equal(varying, value)) for value in varying.unique()]
-        results = pa.concat_arrays([call(*(column.take(group) for column in (rows, *columns))) for group in groups])
-        return results.take(pc.sort_indices(pa.concat_arrays(groups)))
+        codes = np.stack([one.dictionary_encode().indices.to_numpy() for one in varying])
+        order = np.lexsort(codes)
+        groups = np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(0)) + 1)
+        results = [function(rows.take(group), *(column[group[0]].as_py() for column in columns)) for group in groups]
+        return pa.concat_arrays(results).take(np.argsort(order))
 
     return call

@@ -29,5 +29,5 @@ select
     language,
     parameters,  -- its row of roots.parameters
     text,
-    if(regexp_matches(text, '[^\P{Cc}\t\n]'), without_controls(text), null) as printable_text  -- null if the same
+    if(has_controls(text), without_controls(text), null) as printable_text  -- null if the same
 from cleaned

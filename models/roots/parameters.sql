@@ -1,4 +1,5 @@
 -- One row per language, and `default` for all others: how text is cleaned and measured. Changing it measures again.
+{{ config(scope='shard', materialized='view') }}
 
 select
     language,

@@ -6,13 +6,11 @@ with repeats as (
     select
         doc_id,
         if(signals.chars <= {{ var('repeated_min_document_chars') }}, near.duplicate_of, null) as duplicate_of,
-        if(is_blank(cut.text), 0, (word_signals(cut.text, signals.language, splitting, 1, '', '')).words) as words_left,
+        remainders.words as words_left,
         coalesce(own.min_word_count, usual.min_word_count) as min_word_count
     from {{ ref('signals') }} as signals
-    inner join (select doc_id, parameters from {{ ref('cleaned') }}) as cleaned using (doc_id)
     left join (from {{ ref('near_duplicates') }} where may_be_in_shard(doc_id)) as near using (doc_id)
-    left join {{ ref('repeated_texts') }} as cut using (doc_id)
-    inner join {{ ref('parameters') }} as parameters on cleaned.parameters = parameters.language
+    left join {{ ref('remainders') }} as remainders using (doc_id)
     left join {{ ref('cutoffs') }} as own on signals.language = own.language
     left join {{ ref('cutoffs') }} as usual on usual.language = 'default'
     {% else %}

@@ -6,29 +6,50 @@ import numpy as np
 import pyarrow as pa
 from numpy import uint64
 
-from glothouse.udfs import hash_sets, tally, units, word_lists
+from glothouse.udfs import hash_sets, units, word_lists
 from glothouse.udfs.arguments import with_settings
 from glothouse.udfs.buffers import Array, string_buffers
 from glothouse.udfs.declare import udf
-from glothouse.udfs.machine import kernel
-from glothouse.udfs.roots import classes
+from glothouse.udfs.machine import helper, kernel
+from glothouse.udfs.roots import classes, repeats
 from glothouse.udfs.roots.classes import LOWER, LOWER_IS_SPECIAL, SPECIAL, SPLITS, UNSPACED
-from glothouse.udfs.tally import Tally
-from glothouse.udfs.utf8 import decode
+from glothouse.udfs.roots.repeats import Counts
+from glothouse.udfs.utf8 import decode, decode_all
 
-_BASE = 0x9E3779B97F4A7C15  # of a polynomial hash, so that two words' hashes give that of the pair
+_BASE, _PAIR_BASE = uint64(0xD1342543DE82EF95), uint64(0xA0761D6478BD642F)
 _NAMES = ["words", "repetition", "closed_class", "flagged"]
-_NO_PAIRS = -1
 
 
 @functools.cache
-def _hashed(lists: str, language: str) -> Array:
-    table, words = classes.table(), word_lists.load(lists).get(language, [])
+def _hashed(lists: str, language: str, joiner: str | None) -> Array:
+    """With a joiner, an entry also stands for each pair of words that it can be cut into."""
+    words = word_lists.load(lists).get(language, [])
+    hashes = _hashes_of(words)
+    if joiner is not None:
+        cuts = [(word, at) for word in words for at in range(1, len(word)) if word.startswith(joiner, at)]
+        heads, tails = [word[:at] for word, at in cuts], [word[at + len(joiner) :] for word, at in cuts]
+        hashes = np.append(hashes, _hashes_of(heads) * _PAIR_BASE + _hashes_of(tails))
+    return hash_sets.new_set(hashes.tolist())
 
-    def extended(total: int, char: str) -> int:
-        return (total * _BASE + int(table[ord(char)] & LOWER)) % 2**64
 
-    return hash_sets.new_set([functools.reduce(extended, word, 0) for word in words])
+def _hashes_of(words: list[str]) -> Array:
+    hashes = np.zeros(len(words), uint64)
+    _hash_whole(*string_buffers(pa.array(words, pa.string())), classes.table(), hashes)
+    return hashes
+
+
+@kernel
+def _hash_whole(data: Array, offsets: Array, table: Array, hashes: Array) -> None:
+    for word in range(len(hashes)):
+        at = offsets[word]
+        while at < offsets[word + 1]:
+            code, at = decode(data, at)
+            hashes[word] = _extended(hashes[word], table[code])
+
+
+@helper
+def _extended(word: uint64, kind: int) -> uint64:
+    return word * _BASE + uint64(kind & LOWER) + uint64(1)
 
 
 @udf(
@@ -46,11 +67,10 @@ def word_signals(
     words in a row are also looked up.
     """
     data, offsets = string_buffers(texts)
-    joiner = ord(" ") if "spaced pairs" in splitting else 0 if "pairs" in splitting else _NO_PAIRS
-    hashes, results = units.room(offsets), np.zeros((4, len(texts)))
-    settings = classes.table(), UNSPACED * ("characters" in splitting), joiner, ngram_size
-    lists = _hashed(closed_class, language), _hashed(flagged, language)
-    _measure(data, offsets, *settings, *lists, hashes, units.room(offsets), tally.new_tally(len(hashes)), results)
+    joiner = " " if "spaced pairs" in splitting else "" if "pairs" in splitting else None
+    settings = classes.table(), UNSPACED * ("characters" in splitting), joiner is not None, ngram_size
+    lists, results = [_hashed(one, language, joiner) for one in (closed_class, flagged)], np.zeros((4, len(texts)))
+    _measure(data, offsets, *settings, *lists, units.room(offsets), repeats.new_counts(offsets), results)
     shares = [
         row if one.any() else pa.nulls(len(texts), pa.float64()) for row, one in zip(results[2:], lists, strict=True)
     ]
@@ -59,53 +79,42 @@ def word_signals(
 
 @kernel
 def _measure(
-    data: Array, offsets: Array, table: Array, alone: int, joiner: int, ngram_size: int,
-    closed_class: Array, flagged: Array, hashes: Array, powers: Array, seen: Tally, results: Array,
+    data: Array, offsets: Array, table: Array, alone: int, has_pairs: bool, ngram_size: int,
+    closed_class: Array, flagged: Array, hashes: Array, counts: Counts, results: Array,
 ) -> None:  # fmt: skip
     for text in range(len(offsets) - 1):
-        count, results[0, text] = _hash_words(data, offsets[text], offsets[text + 1], table, alone, hashes, powers)
-        results[2, text] = _listed_share(hashes, powers, count, joiner, closed_class)
-        results[3, text] = _listed_share(hashes, powers, count, joiner, flagged)
-        ngrams, repeats = units.hash_windows(hashes, count, ngram_size), 0
-        parts = tally.parts_for(ngrams)
-        for part in range(parts):
-            size = tally.clear_part(seen, ngrams)
-            for index in range(ngrams):
-                if tally.part_of(hashes[index], parts) == part:
-                    times = tally.add(seen, size, hashes[index])
-                    repeats += (times > 1) + (times == 2)
-        results[1, text] = repeats / max(ngrams, 1)
+        chars = decode_all(data, offsets[text], offsets[text + 1], hashes)
+        count, results[0, text] = _hash_words(hashes, chars, table, alone)
+        results[2, text] = _listed_share(hashes, count, has_pairs, closed_class)
+        results[3, text] = _listed_share(hashes, count, has_pairs, flagged)
+        ngrams, _ = repeats.count_ngrams(hashes, count, ngram_size, counts)
+        results[1, text] = (ngrams - counts.reached[1] + counts.reached[2]) / max(ngrams, 1)
 
 
 @kernel
-def _hash_words(
-    data: Array, start: int, stop: int, table: Array, alone: int, hashes: Array, powers: Array
-) -> tuple[int, int]:
-    """The number of words in lower case, and as written: lowering makes a few letters special."""
-    at, count, written, is_written = start, 0, 0, False
-    running, power, word, word_power, is_open, was_alone = uint64(0), uint64(1), uint64(0), uint64(1), False, False
-    while at <= stop:
-        code, at = decode(data, at) if at < stop else (32, at + 1)
-        kind = table[uint64(code)]
-        if kind & (SPLITS | alone) or was_alone:
-            hashes[uint64(count)], powers[uint64(count)] = word, word_power
-            count, written = count + is_open, written + is_written
-            running, power, is_open, is_written = uint64(0), uint64(1), False, False
-        is_letter, was_alone = kind & LOWER_IS_SPECIAL == 0, kind & alone != 0
-        is_open, is_written = is_open | is_letter, is_written | (kind & SPECIAL == 0)
-        if is_open:
-            running, power = running * uint64(_BASE) + uint64(kind & LOWER), power * uint64(_BASE)
-        if is_letter:
-            word, word_power = running, power
+def _hash_words(values: Array, chars: int, table: Array, alone: int) -> tuple[int, int]:
+    """Replaces characters by words. Counts them in lower case, and as written: lowering makes a few letters special.
+
+    It has no branch on where words end, which no processor could predict.
+    """
+    values[chars], count, written, before, is_written = ord(" "), 0, 0, 0, False
+    running, word, is_open = uint64(0), uint64(0), False
+    for char in range(chars + 1):
+        kind = int(table[values[uint64(char)]])
+        ends, is_letter = kind & (SPLITS | alone) | before != 0, kind & LOWER_IS_SPECIAL == 0
+        values[uint64(count)] = word
+        count, written = count + (ends & is_open), written + (ends & is_written)
+        is_open, is_written = is_open & (not ends), is_written & (not ends) | (kind & SPECIAL == 0)
+        running = _extended(running if is_open else uint64(0), kind)
+        word, is_open, before = running if is_letter else word, is_open | is_letter, kind & alone
     return count, written
 
 
 @kernel
-def _listed_share(hashes: Array, powers: Array, count: int, joiner: int, slots: Array) -> float:
+def _listed_share(hashes: Array, count: int, has_pairs: bool, slots: Array) -> float:
     hits = 0
     for index in range(count if len(slots) > 1 else 0):
-        hits += hash_sets.holds(slots, hashes[index])
-        if joiner != _NO_PAIRS and index:
-            head = hashes[index - 1] * uint64(_BASE) + uint64(joiner) if joiner else hashes[index - 1]
-            hits += hash_sets.holds(slots, head * powers[index] + hashes[index])
+        hits += hash_sets.holds(slots, hashes[uint64(index)])
+        if has_pairs and index:
+            hits += hash_sets.holds(slots, hashes[uint64(index - 1)] * _PAIR_BASE + hashes[uint64(index)])
     return min(hits / max(count, 1), 1.0)
