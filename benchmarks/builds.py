@@ -8,9 +8,11 @@ from pathlib import Path
 from unittest import mock
 
 import glothouse
-from benchmarks import fixtures, measure, survey
+from benchmarks import fixtures, measure
 from benchmarks.measure import COMPACT_MODEL, DATA, WORK, show
 from benchmarks.oscar import cold_build
+from benchmarks.survey import ranking
+from benchmarks.survey.inputs import shaped
 
 ROWS: dict[str, Callable[[], None]] = {}
 RECIPES = "raw", "oscar", "dedup", "lines", "substrings", "roots", "catalogue", "code", "fineweb", "fineweb2", "ptpt"
@@ -100,8 +102,8 @@ def raw() -> None:
 
 @row
 def tiny() -> None:
-    path, source = survey.shaped("two million tiny")
-    plain = survey.plain_copy(source)
+    path, source = shaped("two million tiny")
+    plain = ranking.once(ranking.copying(source)).seconds
     show("two million tiny documents: DuckDB copies them", f"{plain:.2f} s")
     warm_up("dedup")
     for recipe, target in ("raw", 2), ("dedup", 10):
@@ -136,7 +138,7 @@ def oscar() -> None:
 
 @row
 def start() -> None:
-    page = [survey.shaped("one page")[0]]
+    page = [shaped("one page")[0]]
     caches = {"GLOTHOUSE_CACHE": str(fixtures.fresh("cache")), "NUMBA_CACHE_DIR": str(fixtures.fresh("kernels"))}
     with mock.patch.dict(os.environ, caches):
         first = build("oscar", page)

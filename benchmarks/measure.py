@@ -65,9 +65,13 @@ def glothouse(*arguments: object, cores: int = 1, samples_memory: bool = False) 
 
 
 def as_installed(*arguments: object, cores: int = 1, samples_memory: bool = False) -> Run:
+    return python_as_installed("-m", "glothouse", *arguments, cores=cores, samples_memory=samples_memory)
+
+
+def python_as_installed(*arguments: object, cores: int = 1, samples_memory: bool = False) -> Run:
     """With tokenizers 1.0, as in a plain install."""
     path = os.pathsep.join(filter(None, [str(ROOT / ".cache/tokenizers"), os.environ.get("PYTHONPATH")]))
-    return run(["env", f"PYTHONPATH={path}", sys.executable, "-m", "glothouse", *arguments], cores, samples_memory)
+    return run(["env", f"PYTHONPATH={path}", sys.executable, *arguments], cores, samples_memory)
 
 
 def timed_inside(module: str, *arguments: object, python: object = sys.executable) -> float:

@@ -5,9 +5,8 @@ import sys
 import glothouse
 from benchmarks import fixtures, measure
 from benchmarks.measure import COMPACT_MODEL, DATA, WORK, show
-from benchmarks.survey import RECIPES
+from benchmarks.survey.inputs import WITH_DOCUMENTS
 
-_EVERY_RECIPE = (*RECIPES, "fineweb2")  # but mix, which needs a tokenizer
 _LINES = """copy (
     select 'https://site' || hash(doc_id) % 5000 || '.example/' || row_number() over () as url, text
     from raw.lines, range({rounds}) where line_chars > 100 limit {documents}
@@ -23,7 +22,7 @@ def main(*sizes: int) -> None:
     measure.heading("The report page, two cores")
     glothouse.build(
         sorted(DATA.glob("bench/text-*.warc.wet.gz")), warehouse=(crawl := fixtures.fresh("reports")),
-        select=_EVERY_RECIPE, lid_model=COMPACT_MODEL, variables={"*.tokenizer": ""},
+        select=("raw", *WITH_DOCUMENTS), lid_model=COMPACT_MODEL, variables={"*.tokenizer": ""},
     )  # fmt: skip
     run = page(crawl)
     show("the crawl with every recipe", f"{run.seconds:.1f} s, {run.peak_mb:,.0f} MB", run.seconds < 4, "under 4 s")
