@@ -117,6 +117,7 @@ def test_a_purge_leaves_the_text_in_no_file_whatever_is_built_next(warehouse, ru
     assert files_with("zebrafish") == files_with("axolotl") == []
     assert times == {path: path.stat().st_mtime_ns for path in times}
     assert contents(glothouse.connect("corpus", "v1")) == hidden
+    assert "The text was erased earlier" in glothouse.takedown(GONE).text()
 
     # The shard is lost and read again, and a later crawl has the page under another spelling.
     min(set(Path("corpus/tables/raw.records").glob("*/*.parquet")) - {Path(untouched)}).unlink()
@@ -139,7 +140,8 @@ def test_a_purge_leaves_the_text_in_no_file_whatever_is_built_next(warehouse, ru
 def test_later_crawls_and_duplicates_stay_out(warehouse):
     assert glothouse.takedown(COPIED, purge=True).duplicates == 1
     assert "Nothing matched" in glothouse.takedown("later.example").text()
-    glothouse.takedown(id_of(GONE))
+    gone = id_of(GONE)
+    assert "still stored" in glothouse.takedown(gone).text()
     again = SECRET, page("https://copy.example/", "quokka", 1)
     glothouse.build(crawl("c.jsonl", page("https://blog.later.example/", "wombat", 5), *again), jobs=1)
     assert tables_with("wombat") == tables_with("zebrafish") == []
@@ -147,7 +149,7 @@ def test_later_crawls_and_duplicates_stay_out(warehouse):
     assert column("select count(*) from dedup.verdicts") == column("select count(*) from raw.documents") == [9]
     glothouse.remove(Store("corpus").inputs(Store("corpus").manifest())[0].path, jobs=1)  # the copy is now the first
     assert column("select count(*) from dedup.documents where text like 'quokka%'") == [0]
-    glothouse.takedown(COPIED, "later.example", undo=True)
+    glothouse.takedown(COPIED, "later.example", gone, undo=True)
     assert column("select count(*) from dedup.documents where text ~ '(?s)(quokka|wombat).*'") == [2]
 
 

@@ -20,10 +20,12 @@ from glothouse.takedowns.register import Register, record_files
 def of_takedown(
     register: Register, manifests: Sequence[Manifest], named: Mapping[str, Request], blank: Receipt
 ) -> Receipt:
+    """Call it after `Register.withhold`, which has the pages that it found in `matches`."""
     receipt = _of_pages(register, manifests, named, blank)
     [(joined, duplicates)] = register.rows("from relatives_of_chosen")
+    [(stored,)] = register.rows("select count(distinct doc_id) from matches semi join chosen_pages using (doc_id, key)")
     return dataclasses.replace(
-        receipt, exports=list(_exports(register, manifests)), joined=joined, duplicates=duplicates
+        receipt, exports=list(_exports(register, manifests)), joined=joined, duplicates=duplicates, stored=stored
     )
 
 

@@ -52,7 +52,7 @@ class Matcher:
         spelt = self._connection.from_arrow(urls).select("url, plainly_spelt(url) as plain").to_arrow_table()
         values = dict(self._connection.from_arrow(spelt).select("url, url_value(plain, url)").fetchall())
         digests: dict[str, list[str]] = {}
-        if ids := [int(one.value) for one in requests if one.kind == DOC_ID]:
+        if files and (ids := [int(one.value) for one in requests if one.kind == DOC_ID]):
             self._show_pages(_pages_of(files))
             found = f"""select doc_id::text, [url_digest(url), text_digest(lines, line_ends)] from pages
                 where doc_id in (select unnest({literal(ids)})) and text_digest(lines, line_ends) is not null"""

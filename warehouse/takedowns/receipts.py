@@ -48,6 +48,7 @@ class Receipt:
     inputs: Sequence[tuple[str, bool]] = ()  # the files that the pages came from, and whether each is still there
     joined: int = 0  # other documents that hold their text
     duplicates: int = 0  # documents that were dropped in their favour
+    stored: int = 0  # those of the documents that a shard still holds
     rewritten: Sequence[str] = ()  # by a purge
     erased: int = 0  # of an undo: documents that a purge has made unrecoverable
     was_purged: bool = False  # of an undo: so matching pages of later crawls were not stored either
@@ -125,8 +126,11 @@ class Receipt:
         if self.action == PURGE and self.documents:
             yield f"Erased the text from the warehouse, rewriting {plural(len(self.rewritten), 'file')}."
             yield from (f"The input {path} is no longer there." for path, is_there in self.inputs if not is_there)
+        elif self.stored:
+            which = "" if self.stored == self.documents else f" of {plural(self.stored, 'document')}"
+            yield f"The text{which} is hidden, but still stored. To erase it, add --purge."
         elif self.documents:
-            yield "The text is hidden, but still stored. To erase it, add --purge."
+            yield "The text was erased earlier. If that was a purge which did not finish, add --purge."
 
     def _undone(self) -> Iterator[str]:
         restored = self.documents - self.erased - self.still_withheld
