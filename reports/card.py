@@ -115,7 +115,7 @@ def _bounds(connection: "DuckDBPyConnection", manifest: Manifest, release: Relea
 
 
 def _rules(connection: "DuckDBPyConnection", recipe: str, rules: Analysis) -> Iterator[str]:
-    if rules.needs in recipes.columns(connection, recipe):
+    if rules.needs in recipes.Columns(connection, recipe):
         yield f"## {escapes.markdown(rules.title)}"
         yield escapes.markdown(f"These counts are of all the documents that the recipe read. {rules.note}")
         yield _markdown(report.for_people(report.make(Subject(connection, recipe), rules, {})).shown)

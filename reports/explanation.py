@@ -75,7 +75,7 @@ def _in_recipe(connection: "DuckDBPyConnection", recipe: str, doc_id: int, has_t
     yield "\n" + escapes.terminal(f"── {recipe}: {'dropped for ' + ', '.join(reasons) if reasons else 'kept'}") + "\n"
     asked = dict(query("select name, description from meta.rules where recipe = {1}").fetchall())
     yield from (escapes.terminal(f"   {one} asks: {asked[one]}") + "\n" for one in reasons if asked.get(one))
-    present = recipes.columns(connection, recipe)
+    present = recipes.Columns(connection, recipe)
     for needed, sql in _DETAILS.items():
         if not has_text and "raw.lines" in sql:
             continue

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from glothouse.core.manifest import Manifest
 from glothouse.core.model import Model
 from glothouse.core.sqltext import identifier, literal, tokens
+from glothouse.reports import recipes
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -57,14 +58,16 @@ def _styles(model: Model) -> set[str]:
 
 def personal_data(connection: "DuckDBPyConnection", manifest: Manifest, recipe: str) -> str:
     """A sentence on the text of the recipe's documents."""
-    query = "select schema_name || '.' || table_name from duckdb_columns() where column_name = 'text'"
-    with_text = {name for (name,) in connection.sql(query).fetchall()} & manifest.models.keys()
+
+    def has_text(name: str) -> bool:
+        schema, _, table = name.partition(".")
+        return name in manifest.models and f"{table}.text" in recipes.Columns(connection, schema)
 
     @functools.cache
     def applied(name: str) -> set[str]:
         """The styles that all of a table's text has been through. A table that only picks rows does not count."""
         model = manifest.models[name]
-        sources = [applied(ref) for ref in model.refs if ref in with_text]
+        sources = [applied(ref) for ref in model.refs if has_text(ref)]
         if name.endswith(".redacted"):  # it lays the texts that changed over the others
             return _styles(model).union(*sources)
         return _styles(model) | (set.intersection(*sources) if sources else set())

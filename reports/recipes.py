@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from glothouse.core.errors import ReportError
-from glothouse.core.sqltext import identifier
+from glothouse.core.sqltext import identifier, literal
 from glothouse.reports import paths, tables
 from glothouse.reports.names import plural
 
@@ -60,7 +60,7 @@ def _withheld(connection: "DuckDBPyConnection", recipe: str) -> list[str]:
     if connection.sql("select getvariable('glothouse_withholds')").fetchall() != [(True,)]:
         return []
     rows = f"{identifier(recipe)}.verdicts where 'takedown' in reasons"
-    if "verdicts.reasons" not in columns(connection, recipe):
+    if "verdicts.reasons" not in Columns(connection, recipe):
         rows = "raw.records where failure = 'takedown'"
     [(count,)] = connection.sql(f"select count(*) from {rows}").fetchall()
     return [f"{plural(count, 'document')} {'was' if count == 1 else 'were'} withheld on request."] * bool(count)
@@ -80,10 +80,29 @@ def _extent(cause: str) -> str:
     return "Run in part" if "; it runs on " in cause else "Not run"
 
 
-def columns(connection: "DuckDBPyConnection", recipe: str) -> set[str]:
-    """The recipe's tables, as `table`, and their columns, as `table.column`."""
-    query = "select table_name, column_name from duckdb_columns() where schema_name = ?"
-    return {name for row in connection.execute(query, [recipe]).fetchall() for name in (row[0], ".".join(row))}
+class Columns:
+    """It holds a recipe's tables, as `table`, and their columns, as `table.column`. It binds only those asked about."""
+
+    def __init__(self, connection: "DuckDBPyConnection", recipe: str) -> None:
+        self._connection, self._recipe, self._known = connection, recipe, dict[str, list[str]]()
+
+    def __contains__(self, name: str) -> bool:
+        table, dot, column = name.partition(".")
+        if table not in self._known:
+            self._known[table] = self._of(table)
+        return column in self._known[table] if dot else bool(self._known[table])
+
+    def has_all(self, *names: str) -> bool:
+        return all(name in self for name in names)
+
+    def _of(self, table: str) -> list[str]:
+        import duckdb
+
+        query = f"select name from pragma_table_info({literal(identifier(f'{self._recipe}.{table}'))})"
+        try:
+            return [name for (name,) in self._connection.execute(query).fetchall()] if table else []
+        except duckdb.CatalogException:
+            return []
 
 
 def settings(connection: "DuckDBPyConnection", names: list[str]) -> tables.Table:

@@ -16,8 +16,8 @@ class Subject:
         self.connection, self.recipe = connection, recipe
 
     @cached_property
-    def columns(self) -> set[str]:
-        return recipes.columns(self.connection, self.recipe)
+    def columns(self) -> recipes.Columns:
+        return recipes.Columns(self.connection, self.recipe)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -45,7 +45,7 @@ class Subject:
     @cached_property
     def languages(self) -> str | None:
         """A query for the languages that it, or a recipe that it reads, has found: also of documents that it drops."""
-        judges = (one for one in self.built_on if "checks.language" in recipes.columns(self.connection, one))
+        judges = (one for one in self.built_on if "checks.language" in recipes.Columns(self.connection, one))
         return " union all ".join(f'select doc_id, language from "{one}".checks' for one in judges) or None
 
     @cached_property
@@ -58,7 +58,7 @@ class Subject:
 
     def is_suited_by(self, analysis: Analysis) -> bool:
         """Whether `report all` makes this report for it."""
-        is_wanted = not analysis.suits or not self.columns.isdisjoint(analysis.suits)
+        is_wanted = not analysis.suits or any(one in self.columns for one in analysis.suits)
         return is_wanted and analysis.needs in self.columns and self.has_rule(analysis.rule)
 
     def not_run(self, rule: str) -> str:

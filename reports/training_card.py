@@ -20,8 +20,8 @@ def tokenizer_of(connection: "DuckDBPyConnection", recipe: str) -> Tokenizer:
 
 
 def sections(connection: "DuckDBPyConnection", recipe: str, form: Format) -> Iterator[str]:
-    present = recipes.columns(connection, recipe)
-    if {"samples.source", "samples.tokens"} <= present:
+    present = recipes.Columns(connection, recipe)
+    if present.has_all("samples.source", "samples.tokens"):
         yield "## Contents"
         yield "A sample is one use of a document. The files of a split, in the order of their names, are shuffled."
         yield _markdown(

@@ -62,6 +62,16 @@ def test_those_who_may_only_read_get_what_a_folder_gives(built, run):
     assert len(files("out")["und/part-00001.jsonl"].splitlines()) == 3
 
 
+def test_one_who_may_only_read_is_told_that_gc_took_the_version(built, bucket, run):
+    bucket.upload(built[0], "w")
+    with bucket.read_only():
+        connection = glothouse.connect(url := f"{bucket.url}/w")
+    run("remove", built[0].parent / "b.jsonl", "-w", url)
+    run("gc", "--keep", 1, "-w", url)
+    with pytest.raises(duckdb.Error, match=r"`gc` has deleted version 2 of .* Open the warehouse again"):
+        connection.sql("from raw.documents").fetchall()
+
+
 def test_opening_reads_no_shard_but_the_first(built):
     url = f"{built[1].url}/w"
     built[1].requests()

@@ -28,7 +28,9 @@ class Opened(NamedTuple):
     refused: Collection[str]  # views that fail when they are queried
 
 
-def as_built(store: Store, manifest: Manifest, wanted: str | None = "", own_udfs: Sequence[Udf] = ()) -> Opened:
+def as_built(
+    store: Store, manifest: Manifest, wanted: str | None = "", own_udfs: Sequence[Udf] = (), is_lazy: bool = False
+) -> Opened:
     """Takedowns are not applied yet: whatever shows rows to people starts from `reading.connection`."""
     try:
         project = Project.find(store.project_folder(manifest))
@@ -39,7 +41,7 @@ def as_built(store: Store, manifest: Manifest, wanted: str | None = "", own_udfs
     in_force = {(udf.name, udf.fingerprint) for udf in project.udfs.values()}
     refused = catalog.views_calling(manifest, lambda view: [name for name, _ in view.needs.items() - in_force])
     attach(connection, store, manifest)
-    connection.execute(";".join(catalog.statements(manifest, store.address, refused)))
+    connection.execute(";".join(catalog.statements(manifest, store.address, refused, is_lazy)))
     for view, udfs in refused.items():
         message = (
             f"The view {view} of version {manifest.version} needs {', '.join(udfs)}() as it was then, "
@@ -53,7 +55,7 @@ def as_built(store: Store, manifest: Manifest, wanted: str | None = "", own_udfs
 def attach(connection: "DuckDBPyConnection", store: Store, manifest: Manifest) -> None:
     tables = (model for model in manifest.models.values() if model.kind == TABLE)
     firsts = [partition_key(one.folder, name) for one in tables for name in one.partitions(manifest.shards[:1])[:1]]
-    store.files.attach(connection, firsts)  # a view is bound when it is made
+    store.files.attach(connection, firsts, lambda: store.check_kept(manifest.version))
 
 
 def reading_connection(udfs: Sequence[Udf]) -> "DuckDBPyConnection":

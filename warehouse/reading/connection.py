@@ -13,7 +13,7 @@ from glothouse.core.manifest import Manifest
 from glothouse.project import opening
 from glothouse.reading import marks, search_macros
 from glothouse.reports import privacy
-from glothouse.storage import catalog
+from glothouse.storage import catalog, ledger
 from glothouse.storage.partitions import Partitions
 from glothouse.storage.store import DEFAULT_FOLDER, Store
 from glothouse.takedowns import hiding
@@ -35,12 +35,19 @@ def connect(folder: str | Path = DEFAULT_FOLDER, at: str | int | None = None) ->
         return open_version(store, manifest)
 
 
-def open_version(store: Store, manifest: Manifest, wanted: str | None = None) -> "DuckDBPyConnection":
-    """Given the SQL that it is `wanted` for, it gets only the reports and search macros that this may call."""
+def open_version(
+    store: Store, manifest: Manifest, wanted: str | None = None, lists_columns: bool = False
+) -> "DuckDBPyConnection":
+    """Given the SQL that it is `wanted` for, it gets only the reports and search macros that this may call.
+
+    A view is bound only when it is used, unless the caller `lists_columns` of all, as hiding and guarding do.
+    """
+    sees_catalog = wanted is None or re.search("(?i)duckdb_|information_schema|pg_|show", wanted)
+    is_lazy = not (lists_columns or ledger.stamp(store) or manifest.keepers)
     lease = store.lease(manifest.version)
     # The database keeps this function, and so the lease, for as long as any of its cursors lives.
     version = Udf("warehouse_version", (), "INTEGER", "", lambda: lease.version, takes_arrays=False)
-    connection, _, refused = opened = opening.as_built(store, manifest, wanted, [version])
+    connection, _, refused = opened = opening.as_built(store, manifest, wanted, [version], is_lazy)
     hiding.hide(store, manifest, opened)
     if wanted is None or "report_" in wanted.lower():
         with catalog.first_shard_only(connection, manifest):
@@ -48,11 +55,14 @@ def open_version(store: Store, manifest: Manifest, wanted: str | None = None) ->
         _name_language_models(connection, manifest)
     if wanted is None or re.search("(?i)search|duckdb_functions", wanted):
         search_macros.define(connection, store, manifest)
-    if wanted is None or re.search("(?i)marks|duckdb_|information_schema|show", wanted):
+    if sees_catalog or "marks" in str(wanted).lower():
         with catalog.first_shard_only(connection, manifest):
             marks.define(connection, store, bool(manifest.keepers))
     _add_default_model(connection, manifest)
-    _describe_columns(connection, manifest)
+    if sees_catalog:
+        connection.execute(";".join(catalog.comments(manifest, refused)))
+        with catalog.first_shard_only(connection, manifest):
+            _describe_columns(connection, manifest)
     return connection
 
 
@@ -98,6 +108,7 @@ def naming_damage(store: Store, manifest: Manifest) -> Iterator[None]:
         if not error.__context__ or re.match("(Parser|Binder|Catalog) Error", str(error)):
             raise
         with contextlib.suppress(OSError):  # the first error says what keeps the files from being read
+            store.check_kept(manifest.version)
             for path in _damaged(store, manifest, str(error)):
                 raise GlothouseError(
                     f"{path} is missing or corrupt. `glothouse build --verify` rebuilds it, or says why it cannot."

@@ -120,7 +120,7 @@ def _format(
         table = connection.sql(training_sets.rows(connection, f"from {identifier(f'{recipe}.samples')}", query))
     kinds = {one: releases.load(known[one], modules.run) for one in ([name] if name else known)}
     missing = {one: [column for column in kind.needs if column not in table.columns] for one, kind in kinds.items()}
-    present = recipes.columns(connection, recipe)
+    present = recipes.Columns(connection, recipe)
     defaults = [one for one, kind in kinds.items() if kind.default_for in present and not missing[one]]
     name = name or [releases.DEFAULT, *defaults][-1]
     if missing[name]:

@@ -58,6 +58,6 @@ def _connected(store: Store, manifest: Manifest, query: str) -> "DuckDBPyConnect
     connection = opening.reading_connection(udfs)
     part = dataclasses.replace(manifest, models={model.name: model for model in models})
     opening.attach(connection, store, part)
-    connection.execute(";".join(catalog.table_statements(part, store.address)))
+    connection.execute(";".join(catalog.table_statements(part, store.address, is_lazy=True)))
     engine.define(connection, macros, macros)
     return connection

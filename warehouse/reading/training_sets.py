@@ -28,11 +28,11 @@ _MOST_ROOM, _ROOMS_IN_MEMORY = 256 << 20, 20  # for the rows that are sorted at 
 
 
 def is_one(connection: "DuckDBPyConnection", recipe: str) -> bool:
-    return {"samples.doc_id", "samples.split", "samples.position"} <= recipes.columns(connection, recipe)
+    return recipes.Columns(connection, recipe).has_all("samples.doc_id", "samples.split", "samples.position")
 
 
 def tokenizer(connection: "DuckDBPyConnection", recipe: str, format_name: str) -> Tokenizer:
-    if not (is_one(connection, recipe) and {"token_ids", "tokenizer"} <= recipes.columns(connection, recipe)):
+    if not (is_one(connection, recipe) and recipes.Columns(connection, recipe).has_all("token_ids", "tokenizer")):
         raise ReportError(
             f"The {format_name} format holds tokens, and {recipe} has none. "
             f"Make {recipe}.documents a source of a training set, as docs/training.md shows, and export that."

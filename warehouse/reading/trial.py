@@ -78,7 +78,7 @@ class Trials:
 
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self._store, self._manifest = store, manifest
-        self._connection = open_version(store, manifest)
+        self._connection = open_version(store, manifest, lists_columns=True)
         self._connection.execute(f"create view {engine.EARLIER} as {engine.NO_ROWS}")
         self._connection.execute(f"set variable first_doc_id = {_DOC_ID}; set variable last_doc_id = {_DOC_ID}")
         self._twinned = text_guards.with_text(self._connection, manifest) if manifest.keepers else set()

@@ -17,8 +17,9 @@ ONLY_SHARDS = "glothouse_shards"  # a connection that sets this variable sees ju
 HERE = "."  # the root of a script that moves with its folder
 
 
-def statements(manifest: Manifest, root: str, left_out: Container[str] = ()) -> Iterator[str]:
-    yield from table_statements(manifest, root, left_out)
+def statements(manifest: Manifest, root: str, left_out: Container[str] = (), is_lazy: bool = False) -> Iterator[str]:
+    """A lazy view is bound when it is first used. If that fails in duckdb_columns(), it has no columns there."""
+    yield from table_statements(manifest, root, left_out, is_lazy)
     yield from meta.statements(manifest, _shown(manifest, left_out))
 
 
@@ -26,7 +27,9 @@ def _shown(manifest: Manifest, left_out: Container[str]) -> list[Model]:
     return [model for model in manifest.models.values() if model.kind != AUDIT and model.name not in left_out]
 
 
-def table_statements(manifest: Manifest, root: str, left_out: Container[str] = ()) -> Iterator[str]:
+def table_statements(
+    manifest: Manifest, root: str, left_out: Container[str] = (), is_lazy: bool = False
+) -> Iterator[str]:
     yield "set global TimeZone = 'UTC'"  # as in the build
     models = _shown(manifest, left_out)
     yield (
@@ -46,9 +49,20 @@ def table_statements(manifest: Manifest, root: str, left_out: Container[str] = (
     for schema in dict.fromkeys([*(model.recipe for model in manifest.models.values()), "meta"]):
         yield f"create schema if not exists {identifier(schema)}"
     for model in models:
-        yield f"create or replace view {identifier(model.name)} as {query(model, root)}"
-        yield f"comment on view {identifier(model.name)} is {literal(model.description)}"
+        yield view(model, query(model, root), is_lazy)
     yield f"reset variable {ONLY_SHARDS}"
+
+
+def view(model: Model, definition: str, is_lazy: bool = False) -> str:
+    return f"create or replace view {identifier(model.name)}{' with (defer_binding)' * is_lazy} as {definition}"
+
+
+def comments(manifest: Manifest, left_out: Container[str]) -> Iterator[str]:
+    return map(comment, _shown(manifest, left_out))
+
+
+def comment(model: Model) -> str:
+    return f"comment on view {identifier(model.name)} is {literal(model.description)}"
 
 
 @contextlib.contextmanager
@@ -85,7 +99,9 @@ def script(manifest: Manifest, root: str) -> str:
     heading = f"-- The newest version's tables. {where}, run: duckdb -init catalog.sql\n"
     left_out = needing_python(manifest)
     heading += "".join(f"-- The view {name} is left out: it calls a UDF.\n" for name in sorted(left_out))
-    return heading + "".join(f"{statement};\n" for statement in statements(manifest, root, left_out))
+    return heading + "".join(
+        f"{one};\n" for one in (*statements(manifest, root, left_out), *comments(manifest, left_out))
+    )
 
 
 def query(model: Model, root: str) -> str:

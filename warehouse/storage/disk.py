@@ -31,7 +31,9 @@ class Disk(Files):
     def __init__(self, folder: Path) -> None:
         self.root, self._folder = str(folder), folder
 
-    def attach(self, connection: "DuckDBPyConnection", soon: Sequence[str] = ()) -> None:
+    def attach(
+        self, connection: "DuckDBPyConnection", soon: Sequence[str] = (), on_missing: Callable[[], object] = object
+    ) -> None:
         pass
 
     def read(self, key: str) -> bytes:

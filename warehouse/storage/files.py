@@ -73,8 +73,13 @@ class Files(abc.ABC):
         self.put(draft, key)
 
     @abc.abstractmethod
-    def attach(self, connection: "DuckDBPyConnection", soon: Sequence[str] = ()) -> None:
-        """Let DuckDB read these files. Those that it will open `soon`, one by one, are asked for side by side."""
+    def attach(
+        self, connection: "DuckDBPyConnection", soon: Sequence[str] = (), on_missing: Callable[[], object] = object
+    ) -> None:
+        """Let DuckDB read these files. Those that it will open `soon`, one by one, are asked for side by side.
+
+        Where a reader can lack a lease, `on_missing` is called if a file is gone, and may raise an error that says why.
+        """
 
     @abc.abstractmethod
     def read(self, key: str) -> bytes: ...

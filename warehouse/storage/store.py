@@ -61,6 +61,14 @@ class Store:
     def lease(self, version: int) -> Lease:
         return Lease(self.files, version)
 
+    def check_kept(self, version: int) -> None:
+        """For a reader who misses a file. One who may not write has no lease."""
+        if not self.files.stat(version_key(version)):
+            raise GlothouseError(
+                f"`gc` has deleted version {version} of {self._given} since it was opened, as a reader who may not "
+                "write cannot hold it. Open the warehouse again, or have the version tagged before you read it."
+            )
+
     def tags(self) -> dict[str, int]:
         return self.get_json(TAGS, dict[str, int]) or {}
 

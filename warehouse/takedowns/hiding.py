@@ -150,7 +150,9 @@ class _Hider:
                         yield from self._summary(model, root)
                     elif self._needs_filter(model):
                         self._filters[name] = own
-                        self._connection.execute(_view(model, self._filtered(model, own, own_root)))
+                        self._connection.execute(
+                            catalog.view(model, self._filtered(model, own, own_root), is_lazy=True)
+                        )
                         yield _view(model, self._filtered(model, own, root))
             for statement in self._about_the_version():
                 self._connection.execute(statement)
@@ -234,5 +236,4 @@ class _Hider:
 
 
 def _view(model: Model, query: str) -> str:
-    name = identifier(model.name)
-    return f"create or replace view {name} as {query};\ncomment on view {name} is {literal(model.description)}"
+    return f"{catalog.view(model, query)};\n{catalog.comment(model)}"

@@ -30,7 +30,7 @@ class Inspection(Version):
     """One version, open for questions. Only one thread may ask at a time."""
 
     def __init__(self, store: Store, manifest: Manifest) -> None:
-        super().__init__(open_version(store, manifest), manifest)
+        super().__init__(open_version(store, manifest, lists_columns=True), manifest)
         self.store = store
         self._corpora: dict[str, Corpus] = {}
         self._searches: dict[str, Search] = {}

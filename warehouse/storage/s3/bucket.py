@@ -48,11 +48,13 @@ class Bucket(Files):
     def _brief(self) -> Client:
         return Client(self.root, is_brief=True)
 
-    def attach(self, connection: "DuckDBPyConnection", soon: Sequence[str] = ()) -> None:
+    def attach(
+        self, connection: "DuckDBPyConnection", soon: Sequence[str] = (), on_missing: Callable[[], object] = object
+    ) -> None:
         from glothouse.storage.s3.for_duckdb import FileSystem
 
         if not connection.filesystem_is_registered("s3"):
-            connection.register_filesystem(system := FileSystem(len(soon)))
+            connection.register_filesystem(system := FileSystem(len(soon), on_missing))
             self.each(system.foresee, map(self.address, soon))
 
     def read(self, key: str) -> bytes:

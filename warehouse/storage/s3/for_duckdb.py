@@ -8,6 +8,7 @@ import re
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -19,11 +20,20 @@ from glothouse.storage.s3.reader import Object
 _REMEMBERED, _FRESH_SECONDS = 64, 10  # DuckDB opens a file several times in a query
 
 
+@contextlib.contextmanager
+def _noticing(on_missing: Callable[[], object]) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        on_missing()
+        raise
+
+
 class _File:
     """DuckDB's threads each seek and read on one handle, and a request lets another in between."""
 
-    def __init__(self, source: Object) -> None:
-        self._source, self._places = source, defaultdict[int, int](int)
+    def __init__(self, source: Object, on_missing: Callable[[], object]) -> None:
+        self._source, self._on_missing, self._places = source, on_missing, defaultdict[int, int](int)
 
     def tell(self) -> int:
         return self._places[threading.get_ident()]
@@ -32,7 +42,8 @@ class _File:
         self._places[threading.get_ident()] = offset
 
     def read(self, size: int = -1) -> bytes:
-        content = self._source.read(self.tell(), size)
+        with _noticing(self._on_missing):
+            content = self._source.read(self.tell(), size)
         self._places[threading.get_ident()] += len(content)
         return content
 
@@ -43,9 +54,9 @@ class _File:
 class FileSystem(AbstractFileSystem):  # type: ignore[misc]
     protocol, cachable = "s3", False
 
-    def __init__(self, foreseen: int = 0) -> None:
+    def __init__(self, foreseen: int = 0, on_missing: Callable[[], object] = object) -> None:
         super().__init__()
-        self._started = time.monotonic()
+        self._started, self._on_missing = time.monotonic(), on_missing
         self._client = functools.cache(Client)
         self._remembered = functools.lru_cache(_REMEMBERED + foreseen)(self._fetch)
 
@@ -55,7 +66,8 @@ class FileSystem(AbstractFileSystem):  # type: ignore[misc]
 
     def _fetch(self, path: str, period: object) -> Object:
         source = Object(*self._split(path))
-        source.meta  # noqa: B018 - it asks
+        with _noticing(self._on_missing):
+            source.meta  # noqa: B018 - it asks
         return source
 
     def _object(self, path: str) -> Object:
@@ -68,7 +80,7 @@ class FileSystem(AbstractFileSystem):  # type: ignore[misc]
     def open(self, path: str, mode: str = "rb", **_: Any) -> _File:
         if mode != "rb":
             raise PermissionError(f"SQL cannot write to {path}. Write a local file, or use `glothouse export`.")
-        return _File(self._object(path))
+        return _File(self._object(path), self._on_missing)
 
     def info(self, path: str, **_: Any) -> dict[str, Any]:
         return {"name": path, "size": self._object(path).meta["size"], "type": "file"}
