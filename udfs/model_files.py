@@ -2,15 +2,21 @@
 
 import contextlib
 import contextvars
+import hashlib
+import json
+import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from glothouse.udfs import cache
+from glothouse.udfs import cache, memo
 from glothouse.udfs.errors import ResourceError
 
-if TYPE_CHECKING:
-    from huggingface_hub import HfUri
+
+class OnHub(NamedTuple):
+    id: str
+    path_in_repo: str
 
 
 class Published(NamedTuple):
@@ -27,6 +33,7 @@ PUBLISHED = {
         f"{_FASTTEXT}/lid.176.ftz", "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
     ),
 }
+ANSWER_SECONDS = 3600
 _OFFLINE = contextvars.ContextVar("offline", default=False)
 
 
@@ -81,17 +88,40 @@ def _published(name: str) -> Path:
     return path
 
 
-def on_hub(reference: str) -> "HfUri":
-    """The parts of an `hf://` reference."""
-    from glothouse.udfs import hub
+def on_hub(reference: str) -> OnHub:
+    """The parts of an `hf://` reference. They are remembered, as the hub's client is slow to import."""
 
-    return hub.parse(reference)
+    def parsed() -> OnHub:
+        from glothouse.udfs import hub
+
+        return OnHub((place := hub.parse(reference)).id, place.path_in_repo)
+
+    return OnHub(*memo.remembered(f"hub/{_digest(reference)}.parts", parsed))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def _hub_file(reference: str) -> Path:
+    """The hub's answer holds for a while, so that a series of builds neither asks again nor changes its file."""
+    note = cache.location(f"hub/{_digest(os.environ.get('HF_ENDPOINT', '') + reference)}.answer")
+    with contextlib.suppress(OSError, ValueError):  # there is none, or its file is gone
+        asked_at, name, checksum = json.loads(note.read_text())
+        if 0 <= time.time() - asked_at < ANSWER_SECONDS and cache.checksum(Path(name)) == checksum:
+            return Path(name)
+    path = _asked(reference)
+    if not is_offline():
+        with contextlib.suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(json.dumps([time.time(), str(path), cache.checksum(path)]))
+    return path
+
+
+def _asked(reference: str) -> Path:
     from glothouse.udfs import hub
 
-    if not (place := on_hub(reference)).path_in_repo:
+    if not (place := hub.parse(reference)).path_in_repo:
         raise ResourceError(f"{reference} names no file. Write hf://owner/repo/file or hf://owner/repo@revision/file.")
     return _from_hub(reference, lambda: hub.file(place, is_offline()))
 
@@ -99,7 +129,7 @@ def _hub_file(reference: str) -> Path:
 def hub_folder(reference: str, small: Sequence[str], large: Sequence[str]) -> Path:
     from glothouse.udfs import hub
 
-    place = on_hub(reference)
+    place = hub.parse(reference)
     return _from_hub(reference, lambda: hub.folder(place, small, large, is_offline()))
 
 

@@ -90,6 +90,19 @@ def test_a_model_is_downloaded_once(name, store):
     assert store.starts == [0]
 
 
+def test_the_hub_is_asked_again_only_after_a_while_or_if_the_file_is_gone(hub, monkeypatch):
+    def requests():
+        hub.requests.clear(), forget()
+        assert tokenizer_files.pin("me/model") == sha256(FILES["tokenizer.json"])
+        return len(hub.requests)
+
+    assert requests() and not requests()
+    shutil.rmtree("hub")
+    assert requests() and not requests()
+    monkeypatch.setattr(model_files, "ANSWER_SECONDS", 0)
+    assert requests()
+
+
 @either
 def test_a_download_goes_on_where_it_stopped(name, store):
     store.mishaps = [("cut", 1000), 503, 429, ("cut", 500), 500]
@@ -129,6 +142,7 @@ def test_a_lasting_failure_is_neither_tried_again_nor_kept(name, store, mishap, 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_outlasts_failures_and_is_then_found_offline(kind, hub, store, monkeypatch):
+    monkeypatch.setattr(model_files, "ANSWER_SECONDS", 0)
     with model_files.offline(), pytest.raises(model_files.NotDownloaded):
         KINDS[kind]()
     assert hub.requests == store.requests == []
