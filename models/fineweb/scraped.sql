@@ -1,6 +1,6 @@
 -- One row per extracted document: its text after post-scraping, if there is any. It may be left empty.
 {% set is_on = var('min_line_letters') or var('drop_repeated_lines') %}
-{{ config(scope='shard', materialized='table' if is_on else 'view') }}
+{{ config(scope='shard', materialized='view') }}
 
 select
     doc_id,

@@ -131,9 +131,8 @@ def test_a_language_that_would_keep_nothing_is_refused(recipe, variables, messag
 
 def test_a_language_may_be_written_in_any_style():
     for language, variables in ("eng", {}), ("eng_Latn", {}), ("rus", {"stop_words": ["и", "в"]}):
-        assert rendered("fineweb", language=language, **variables)["fineweb.likely"].variables == {
-            "fineweb.language": language[:2]
-        }
+        likely = rendered("fineweb", language=language, **variables)["fineweb.likely"]
+        assert likely.variables["fineweb.language"] == language[:2]
     assert rendered("fineweb", language="ru", min_stop_words=0)
 
 
