@@ -1,6 +1,8 @@
 -- One row per file: what the filters and flags rest on.
 {{ config(scope='shard') }}
 
+with files as (select *, lower(text) as lowered from {{ sources.usable('raw.documents') }})
+
 select
     doc_id,
     nullif(lower(regexp_extract(coalesce(fields ->> 'path', url), '\.(\w+)$', 1)), '') as extension,
@@ -12,11 +14,12 @@ select
     letter_count(text) / length(text) as alphabetic_share,
     len(shingle_hashes(text, 'code', 1)) as tokens,
     len(string_split(text, chr(10))) - 1 as line_feeds,
-    len(string_split(lower(text), 'config')) - 1 as config_mentions,
-    len(string_split(lower(text), 'test')) - 1 as test_mentions,
+    len(string_split(lowered, 'config')) - 1 as config_mentions,
+    len(string_split(lowered, 'test')) - 1 as test_mentions,
     -- The first line that says so, if any.
-    list_position(list_transform(split_lines(lower(left(text, 20000))),
-        lambda line: contains(line, 'configuration file')), true) as config_line_no,
-    list_position(list_transform(split_lines(lower(left(text, 20000))),
-        lambda line: regexp_matches(line, 'test file|unit tests')), true) as test_line_no
-from {{ sources.usable('raw.documents') }}
+    if(contains(lowered, 'configuration file'), list_position(list_transform(split_lines(left(lowered, 20000)),
+        lambda line: contains(line, 'configuration file')), true), null) as config_line_no,
+    if(contains(lowered, 'test file') or contains(lowered, 'unit tests'),
+        list_position(list_transform(split_lines(left(lowered, 20000)),
+            lambda line: regexp_matches(line, 'test file|unit tests')), true), null) as test_line_no
+from files

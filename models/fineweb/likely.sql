@@ -6,7 +6,7 @@ with ours as (
 )
 
 select scraped.*, ours.language, ours.language_score
-{% if (var('min_line_letters') or var('drop_repeated_lines')) and ships('scraped') %}
+{% if (var('min_line_letters') or var('drop_repeated_lines')) and var('repair') and ships('scraped') %}
 -- The others are left out first, which spares post-scraping them again.
 from {{ inline('scraped', extracted='(from ' ~ ref('extracted') ~ ' semi join ours using (doc_id))') }} as scraped
 {% else %}

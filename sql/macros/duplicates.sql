@@ -5,11 +5,12 @@ create macro normalised_text(text) as
 nullif(trim(regexp_replace(lower(nfc_normalize(text)), '[^\pL\pM\pN]+', ' ', 'g')), '');
 
 -- Without white space, as ROOTS compares source files.
-create macro without_spaces(text) as regexp_replace(text, '[\s\v\pZ]+', '', 'g');
+create macro without_spaces(text) as
+regexp_replace(replace(text, ' ', ''), '[\s\v\pZ]+', '', 'g');  -- `replace` is far quicker for each match
 
 -- Without white space and ASCII punctuation, as ROOTS compares its catalogue's documents. Null if that is all.
 create macro without_spaces_and_punctuation(text) as
-nullif(regexp_replace(text, '[\s\v\pZ[:punct:]]+', '', 'g'), '');
+nullif(regexp_replace(replace(text, ' ', ''), '[\s\v\pZ[:punct:]]+', '', 'g'), '');
 
 -- A URL's query parameters that have a value, sorted.
 create macro url_parameters(url) as
