@@ -106,11 +106,10 @@ def _string_after(data: Array, at: int, name: Array) -> int:
 
 
 @helper
-def _plain_bytes(eight: uint64) -> int:
-    """How many come before the first quote, backslash or control character."""
+def _special_bytes(eight: uint64) -> uint64:
+    """Its lowest bit that is set lies in the first quote, backslash or control character."""
     quotes, backslashes = eight ^ (ONES * uint64(_QUOTE)), eight ^ (ONES * uint64(_BACKSLASH))
-    found = ((quotes - ONES) | (backslashes - ONES) | (eight - ONES * uint64(_SPACE))) & ~eight & HIGH_BITS
-    return popcount((found - uint64(1)) & ~found) >> 3 if found else 8
+    return ((quotes - ONES) | (backslashes - ONES) | (eight - ONES * uint64(_SPACE))) & ~eight & HIGH_BITS
 
 
 @kernel
@@ -119,12 +118,13 @@ def _unescape(data: Array, at: int, taken: Taken, first_line: int) -> tuple[int,
     text, lines = taken.text, first_line
     size = int(int64(taken.line_bounds[lines]))
     while True:
-        plain = int(int64(8))
-        while plain == 8:
+        found = uint64(0)
+        while not found:  # by fixed steps, so that no load waits for the one before
             eight = load_u64(data, at)
             store(text, size, eight)
-            plain = _plain_bytes(eight)
-            at, size = at + plain, size + plain
+            at, size, found = at + 8, size + 8, _special_bytes(eight)
+        beyond = 8 - (popcount((found - uint64(1)) & ~found) >> 3)
+        at, size = at - beyond, size - beyond
         if data[uint64(at)] == _QUOTE:
             break
         code, at = _escape(data, at)
