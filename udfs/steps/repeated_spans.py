@@ -45,9 +45,9 @@ def _cut(work: Work, rows: pa.Table, run: int, round_no: int) -> Iterator[Post]:
     growth = 1 + 2 * (size + _LABEL_BYTES) // (size - run + 2)
     for chunk in _chunks(rows, min(_CHUNK, work.room // growth), windows.WIDEST * size):
         texts = _texts(chunk, is_plain=False)
-        text, start, stop, key, is_copy = _passages(work, texts, run).T
-        yield _spans(chunk, texts, *(column[is_copy > 0] for column in (text, start, stop)))
-        text, start, stop, key = (column[is_copy == 0] for column in (text, start, stop, key))
+        is_copy = (found := _passages(work, texts, run))[:, -1] > 0
+        yield _spans(chunk, texts, *found.compress(is_copy, 0).T[:3])
+        text, start, stop, key, _ = found.compress(~is_copy, 0).T.copy()
         offsets = np.r_[0, np.cumsum(stop - start)].astype(np.int32)
         data = np.empty(offsets[-1] + 32, np.uint8)
         windows.gather(texts.data, start, offsets, data)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from glothouse.execution.runner import Runner
 
 MOST_ROOM = 256 << 20  # more would only miss the processor's caches
+_QUICKEST = 24 << 20  # of a bucket: its arrays are then small enough for the allocator to use them again
 _SHARDS_AT_ONCE = 256
 
 
@@ -105,7 +106,7 @@ class _Driver:
     def _dealt(self, to: Address, parcels: Sequence[Parcel]) -> Iterator[Deliver]:
         sizes = [sum(one.offsets[pile + 1] - one.offsets[pile] for one in parcels) for pile in range(PILES)]
         is_whole = to >= KEPT or sum(sizes) <= self._room
-        for part in [slice(0, PILES)] if is_whole else _parts(sizes, self._room, self._jobs):
+        for part in [slice(0, PILES)] if is_whole else _parts(sizes, min(self._room, _QUICKEST), self._jobs):
             held = [one for one in parcels if one.offsets[part.start] < one.offsets[part.stop]]
             mail = [
                 Stretch(one.box, one.file, one.schema, one.offsets[part.start], one.offsets[part.stop]) for one in held

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glothouse.core.model import SLOTS
 from glothouse.udfs.buffers import Array
 
 LUMP_ROWS = 1 << 16  # of a few numbers each, so that they are dealt within the processor's cache
+_ADDED = ["_slot", "_lot"]
 _PILES, _MOST_HELD, _FEWEST_IN_A_GROUP = 64, 64 << 20, 1 << 15
 
 
@@ -23,24 +23,25 @@ def deal(rows: pa.RecordBatch, places: Array, piles: list[list[pa.RecordBatch]])
         start += count
 
 
-def write_run(lumps: pa.RecordBatchReader, lot: int, key: str, room: int, path: Path) -> None:
-    """Rows of integers that end with their `_slot`. Each row group of the file has a narrow range of slots."""
-    *own, slot = lumps.schema
-    schema = pa.schema([*own, slot.with_nullable(False), pa.field("_lot", pa.int32(), nullable=False)])
-    # The high bytes of most numbers are alike, so they compress once they stand together. A key is mostly a hash.
+def write_run(lumps: pa.RecordBatchReader, slots: range, room: int, path: Path) -> None:
+    """Rows of integers, whose `_slot` is one of these. Each row group of the file has a narrow range of slots."""
+    schema = pa.schema(one.with_nullable(one.name not in _ADDED) for one in lumps.schema)  # which is quicker
+    # The high bytes of most numbers are alike, so they compress once they stand together. Those of hashes do not.
+    packed = [one.name for one in schema if one.type != pa.uint64()]
     with pq.ParquetWriter(
-        path, schema, compression={name: "none" if name == key else "lz4" for name in schema.names},
-        column_encoding={name: "BYTE_STREAM_SPLIT" for name in schema.names if name != key}, use_dictionary=False,
-        write_statistics=["_slot", "_lot"], write_batch_size=8192, data_page_size=1 << 17, store_schema=False,
+        path, schema, compression=dict.fromkeys(schema.names, "none") | dict.fromkeys(packed, "lz4"),
+        column_encoding=dict.fromkeys(packed, "BYTE_STREAM_SPLIT"), use_dictionary=False, write_statistics=_ADDED,
+        write_batch_size=8192, data_page_size=1 << 17, store_schema=False,
     ) as writer:  # fmt: skip
-        for rows in _groups(lumps, min(room, _MOST_HELD)):
-            writer.write_batch(pa.record_batch([*rows.columns, np.full(len(rows), lot, np.int32)], schema=schema))
+        for rows in _groups(lumps, slots, min(room, _MOST_HELD)):
+            writer.write_batch(pa.record_batch(rows.columns, schema=schema))
 
 
-def _groups(lumps: Iterable[pa.RecordBatch], room: int) -> Iterator[pa.RecordBatch]:
+def _groups(lumps: Iterable[pa.RecordBatch], slots: range, room: int) -> Iterator[pa.RecordBatch]:
     piles, size = [list[pa.RecordBatch]() for _ in range(_PILES)], 0
+    pile_of_slot = ((np.arange(slots.stop) - slots.start) * _PILES // len(slots)).astype(np.uint8)
     for rows in lumps:
-        deal(rows, (rows["_slot"].to_numpy() // (SLOTS // _PILES)).astype(np.uint8), piles)
+        deal(rows, pile_of_slot.take(rows["_slot"].to_numpy()), piles)
         if (size := size + rows.nbytes) > room:
             yield from _emptied(piles)
             size = 0

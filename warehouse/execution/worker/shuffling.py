@@ -4,12 +4,11 @@ import contextlib
 import re
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glothouse.core import sqltext, tasks
 from glothouse.core.errors import explained
-from glothouse.core.model import SHARD, VIEW, WHOLE, Model
+from glothouse.core.model import SHARD, SLOTS, WHOLE, Model
 from glothouse.core.sqltext import identifier, literal
 from glothouse.execution.worker import dealing
 from glothouse.execution.worker.session import Session
@@ -43,34 +42,28 @@ def _shuffle(task: tasks.Shuffle, session: Session) -> None:
     model = models[task.model]
     session.views.bound_ids(models, task.shards if models[task.table].scope == SHARD else [])
     session.views.show_all(models, [task.table], task.shards)
-    rows = f"select *, {runs.SLOT.format(identifier(model.key))} as _slot from {identifier(task.table)}"
+    slot = runs.SLOT.format(identifier(model.key))
+    rows = f"select *, {slot} as _slot, {task.lot}::integer as _lot from {identifier(task.table)}"
     with explained(model.origin):
-        if _is_of_integers(result := session.connection.sql(rows)):
-            started, draft = time.perf_counter(), session.draft()
-            with result.to_arrow_reader(dealing.LUMP_ROWS) as lumps:
-                dealing.write_run(lumps, task.lot, model.key, session.context.room, draft)
-            _place(draft, task, session, started)
-            return
-        rows = f"select *, {task.lot}::integer as _lot from ({rows})"
-        if models[task.table].kind == VIEW:
-            rows = parquet.exact(session.connection, rows)
         # Only the slot's high byte is sorted on, which is quicker, and enough to pass over most row groups.
-        _write(f"{rows} order by (_slot >> 8)::utinyint", task, session)
+        _write(rows, range(SLOTS), "(_slot >> 8)::utinyint", task, session)
 
 
 def _merge(task: tasks.Merge, session: Session) -> None:
     with explained(f"Cannot merge the runs in {session.store.files.address(task.folder)}"):
-        _write(f"{_as_stored(task.rows, session)} order by _slot", task, session)
+        _write(_as_stored(task.rows, session), task.rows.slots, "_slot", task, session)
 
 
-def _write(query: str, task: tasks.Shuffle | tasks.Merge, session: Session) -> None:
-    started, draft = time.perf_counter(), session.draft()
-    options = "format parquet, parquet_version v2, compression lz4, dictionary_size_limit 0"
-    session.connection.execute(f"copy ({query}) to {literal(str(draft))} ({options})")
-    _place(draft, task, session, started)
-
-
-def _place(draft: Path, task: tasks.Shuffle | tasks.Merge, session: Session, started: float) -> None:
+def _write(query: str, slots: range, order: str, task: tasks.Shuffle | tasks.Merge, session: Session) -> None:
+    started, draft, result = time.perf_counter(), session.draft(), session.connection.sql(query)
+    if _is_of_integers(result):
+        with result.to_arrow_reader(dealing.LUMP_ROWS) as lumps:
+            dealing.write_run(lumps, slots, session.context.room, draft)
+    else:
+        if parquet.WIDE.search(str(result.types)):
+            query = parquet.exact(session.connection, query)
+        options = "format parquet, parquet_version v2, compression lz4, dictionary_size_limit 0"
+        session.connection.execute(f"copy ({query} order by {order}) to {literal(str(draft))} ({options})")
     session.outbox.place(draft, task.folder, task.partition, round(time.perf_counter() - started, 4))
 
 
@@ -106,7 +99,7 @@ def _repeats(query: str, key: str, session: Session, stack: contextlib.ExitStack
     hashed = session.connection.sql(f"select {_OWN_COLUMNS}, hash({identifier(key)}) as _hash {query}")
     if not _is_of_integers(hashed):
         return query
-    most = session.context.room // (8 * len(hashed.types))
+    most = session.context.memory // 5 // (8 * len(hashed.types))
     if len(rows := hashed.limit(most).to_arrow_table(dealing.LUMP_ROWS)) == most:
         return query
     may_repeat = repeats.may_repeat(rows["_hash"].to_numpy())
