@@ -91,6 +91,11 @@ def ptpt() -> None:
 
 
 @row
+def substrings() -> None:
+    show_rate("substrings", "the benchmark crawl", CRAWL, 20)
+
+
+@row
 def raw() -> None:
     warm_up("raw")
     for copies in 1.5, 15:
@@ -153,14 +158,30 @@ def start() -> None:
         show(what, f"{seconds:.2f} s", seconds <= target, f"{target} s")
 
 
+def show_speed_up(recipe: str, what: str, inputs: list[Path]) -> None:
+    warm_up(recipe)
+    seconds = []
+    for count in 1, 2:
+        for path in inputs:
+            path.touch()
+        seconds.append(build(recipe, inputs, cores=count))
+    one, two = seconds
+    figure = f"{one:.1f} s, {two:.1f} s, {one / two:.2f}×"
+    show(f"{recipe} on {what}: one core, two cores", figure, one >= 1.8 * two, "1.8×")
+
+
 @row
 def cores() -> None:
-    inputs = fixtures.varied_crawl(3)
     for recipe in RECIPES:
-        warm_up(recipe)
-        one, two = (build(recipe, inputs, cores=count) for count in (1, 2))
-        figure = f"{one:.1f} s, {two:.1f} s, {one / two:.2f}×"
-        show(f"{recipe} on three varied crawls: one core, two cores", figure, one >= 1.8 * two, "1.8×")
+        show_speed_up(recipe, "three varied crawls", fixtures.varied_crawl(3))
+
+
+@row
+def one_file() -> None:
+    show_speed_up("raw", "one file of 1 GB", [fixtures.documents("jsonl", 15)[0]])
+    path, size = fixtures.english(24)
+    for recipe in RECIPES[1:]:
+        show_speed_up(recipe, f"one file of {size / 1e6:.0f} MB", [path])
 
 
 def main() -> None:
