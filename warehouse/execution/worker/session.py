@@ -19,6 +19,7 @@ from glothouse.core.sqltext import identifier, literal
 from glothouse.core.tasks import Context
 from glothouse.execution.worker import staging
 from glothouse.execution.worker.guarded_views import GuardedViews
+from glothouse.execution.worker.held import Held
 from glothouse.execution.worker.outbox import Outbox
 from glothouse.execution.worker.plans import Plans
 from glothouse.execution.worker.views import Views
@@ -99,7 +100,7 @@ class Session:
         if keeps_plans := is_of_shard and has_all_text and self.context.has_many_tasks and self._has_fixed_columns:
             self._plans.begin(models, shards[0], in_memory)
         shown: set[str] = set()
-        is_bounded = False
+        is_bounded, held = False, Held(self.connection, models, wanted, in_memory)
         for model in wanted:
             partition = model.partitions([shards[0]])[0]
             with explained(model.origin):
@@ -108,13 +109,13 @@ class Session:
             if not is_bounded:
                 self.views.bound_ids(models, shards if is_of_shard and any(one.phase for one in wanted) else [])
                 is_bounded = True
-            shown |= self.views.show_all(models, model.refs, shards, in_memory, shown)
+            held.move_on_to(model)
+            shown |= self.views.show_all(models, model.refs, shards, held.tables, shown)
             with explained(model.origin):
                 if model.reads_earlier:
                     self.views.show_earlier(model, shards[0])
-                self.build(model, partition, len(shards))
-        for name in shown.intersection(in_memory):
-            self.connection.unregister(name)
+                self.build(model, partition, len(shards), held)
+        held.close()
 
     def _build_by_plan(self, model: Model, partition: str) -> bool:
         started = time.perf_counter()
@@ -156,14 +157,15 @@ class Session:
         self.connection.execute(parquet.copy(query, draft, model.is_compressed))
         self._place(draft, model, partition, started)
 
-    def build(self, model: Model, partition: str, shards: int = 1) -> None:
+    def build(self, model: Model, partition: str, shards: int = 1, held: Held | None = None) -> None:
         started = time.perf_counter()
         engine.define(self.connection, self.context.macros, model.late_macros)
         if model.step:
             self.store_step(model, partition, lambda folder: staging.begin(self, model, folder, shards))
             return
         if model.kind != AUDIT:
-            self.store_query(self.query(model), model, partition, started)
+            query = self.query(model)
+            self.store_query(held.instead_of(model, query) if held else query, model, partition, started)
             return
         offending = self.connection.sql(f"from ({model.sql}) limit {_SHOWN_ROWS}")
         if offending.fetchall():

@@ -1,0 +1,64 @@
+"""Keep a shard's tables of text in memory for as long as its later models read them."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from glothouse.core.model import VIEW, Model
+from glothouse.planning import graph
+from glothouse.storage import text_guards
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_BATCH_BYTES = 2 << 20  # DuckDB would hand a UDF 2,048 pages at once, which fit no cache
+_SURVIVE_ARROW = {
+    *("boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger", "ubigint"),
+    *("float", "double", "varchar", "blob", "uuid", "date", "timestamp"),
+}
+
+
+class Held:
+    def __init__(
+        self, connection: "DuckDBPyConnection", models: Mapping[str, Model], wanted: Sequence[Model],
+        given: Mapping[str, pa.Table],
+    ) -> None:  # fmt: skip
+        self._connection, self.tables = connection, dict(given)
+        self._models, self._waiting = models, list(wanted)
+        self._is_small = any(table.nbytes < _BATCH_BYTES for table in given.values())
+
+    def close(self) -> None:
+        for name in self.tables:
+            self._connection.unregister(name)
+
+    def move_on_to(self, model: Model) -> None:
+        """Lets go of what neither this model nor a later one reads."""
+        del self._waiting[: self._waiting.index(model)]
+        for name in self.tables.keys() - self._read_by(self._waiting):
+            self._connection.unregister(name)
+            del self.tables[name]
+
+    def instead_of(self, model: Model, query: str) -> str:
+        """If a model's rows are worth holding, this runs its query, and gives one that reads them."""
+        may_have_text = text_guards.may_hold_text(model) and "text" in model.sql
+        if self._is_small or not may_have_text or model.name not in self._read_by(self._waiting[1:]):
+            return query
+        result = self._connection.sql(query)
+        if "text" not in result.columns or not all(map(survives_arrow, result.types)):
+            return query
+        table = result.to_arrow_table(2048)
+        rows = max(_BATCH_BYTES * len(table) // max(table.nbytes, 1), 1)
+        self.tables[model.name] = pa.Table.from_batches(table.to_batches(rows), table.schema)
+        self._connection.register(model.name, self.tables[model.name])
+        return f'from "{model.name}"'
+
+    def _read_by(self, models: Sequence[Model]) -> set[str]:
+        refs = {name for model in models for name in model.refs}
+        return {one.name for one in graph.upstream(self._models, refs, lambda one: one.kind == VIEW)}
+
+
+def survives_arrow(kind: Any) -> bool:
+    if kind.id in ("list", "struct", "map"):
+        return all(survives_arrow(child) for _, child in kind.children)
+    return kind.id in _SURVIVE_ARROW
