@@ -1,5 +1,7 @@
 """Where words start in the scripts that are written without spaces, by ICU's dictionaries."""
 
+import hashlib
+import itertools
 import operator
 import unicodedata
 from collections.abc import Iterator
@@ -10,7 +12,7 @@ from numpy import uint64
 
 from glothouse.udfs import characters
 from glothouse.udfs.buffers import Array, string_buffers, strings
-from glothouse.udfs.declare import udf
+from glothouse.udfs.declare import forgetters, udf
 from glothouse.udfs.equivalence import composed_text
 from glothouse.udfs.machine import kernel, load_u64, store
 from glothouse.udfs.utf8 import HIGH_BITS, decode
@@ -19,6 +21,7 @@ _LOWEST_LEAD = 0xE0  # the first byte of each of their characters is at least th
 _LINE_FEED = ord("\n")
 _TSHEGS = "་༌"
 _BY_DICTIONARY, _TIBETAN, _TSHEG = 1, 2, 3
+_MEMO_BYTES, _ENTRY_BYTES = 32 << 20, 250
 
 
 def is_unspaced(character: str) -> bool:
@@ -38,14 +41,36 @@ def word_starts(texts: pa.Array) -> Array:
     """For each byte of `string_buffers(texts)`: whether a word of such a script starts there."""
     data, offsets = string_buffers(texts)
     starts, room = np.zeros(len(data), np.bool_), offsets[-1] - offsets[0] + 1
-    runs, places = np.empty(room, np.uint16), np.empty(room, np.int32)
-    if size := _gather_runs(data, offsets, _kinds(), runs, places, starts):
+    runs, places, bounds = np.empty(room, np.uint16), np.empty(room, np.int32), np.zeros(len(offsets), np.int64)
+    _gather_runs(data, offsets, _kinds(), runs, places, bounds, starts)
+    for start, stop in itertools.pairwise(np.unique(bounds).tolist()):
+        starts[places[start:stop][_memo.firsts(runs[start:stop])]] = True
+    return starts
+
+
+class _Memo:
+    """Where the words start in a text's runs. Several models ask that of a shard's texts, and ICU is slow."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._known, self._bytes = dict[bytes, Array](), 0
+
+    def firsts(self, runs: Array) -> Array:
         from icu4py.breakers import WordBreaker
 
-        segments = WordBreaker(str(runs[:size].data, "utf-16-le"), "und").segments()
-        firsts = np.fromiter(map(operator.itemgetter(0), segments), np.int32)
-        starts[places[firsts[runs[firsts] != _LINE_FEED]]] = True
-    return starts
+        if (found := self._known.get(key := hashlib.sha256(runs.data).digest())) is None:
+            segments = WordBreaker(str(runs.data, "utf-16-le"), "und").segments()
+            found = np.fromiter(map(operator.itemgetter(0), segments), np.int32)
+            found = found[runs[found] != _LINE_FEED]
+            if (held := self._bytes + found.nbytes + _ENTRY_BYTES) < _MEMO_BYTES:
+                self._known[key], self._bytes = found, held
+        return found
+
+
+_memo = _Memo()
+forgetters.append(_memo.forget)
 
 
 def continues_word(texts: pa.Array, places: Array) -> Array:
@@ -91,7 +116,9 @@ def _space(data: Array, offsets: Array, starts: Array, spaced: Array, bounds: Ar
 
 
 @kernel
-def _gather_runs(data: Array, offsets: Array, kinds: Array, runs: Array, places: Array, starts: Array) -> int:
+def _gather_runs(
+    data: Array, offsets: Array, kinds: Array, runs: Array, places: Array, bounds: Array, starts: Array
+) -> None:
     """Write each run that needs a dictionary as a line of UTF-16, in which ICU counts, and where each unit was."""
     size = 0
     for text in range(len(offsets) - 1):
@@ -114,7 +141,7 @@ def _gather_runs(data: Array, offsets: Array, kinds: Array, runs: Array, places:
                 size = _write_units(code, runs, size)
             starts[at] = kind == _TIBETAN and before != kind
             at, before = following, kind
-    return size
+        bounds[text + 1] = size
 
 
 @kernel

@@ -6,11 +6,13 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pytest
 
 from glothouse.udfs.counts import word_lengths
 from glothouse.udfs.roots.character_signals import character_signals
+from glothouse.udfs.web.sifting import sift_lines
 from glothouse.udfs.web.signals import quality_signals
-from glothouse.udfs.web.texts import lines_with_words, post_scraped, sift_lines, without_symbol_lines
+from glothouse.udfs.web.texts import lines_with_words, post_scraped, without_symbol_lines
 
 CHANCE, PIECES = random.Random(0), [*"   \n\n\r\t\x85\u2028\xa0||1é—", "\r\n", "ab", "ab cd ", "abcdefg"]
 TEXTS = ["".join(CHANCE.choices(CHANCE.sample(PIECES, 6), k=CHANCE.randrange(40))) for _ in range(1000)]
@@ -35,9 +37,12 @@ def test_lines_with_words():
     assert call(word_lengths, TEXTS) == [list(map(len, re.findall(r"[\S\x85]+", text))) for text in TEXTS]
 
 
-def test_sifting():
-    for text, sifted in zip(TEXTS, call(sift_lines, TEXTS, "^ab|é$"), strict=True):
-        rest = [line for line in text.split("\n") if not re.search("^ab|é$", line)]
+@pytest.mark.parametrize("pattern", ["^ab|é$", "^$", "(?i)ask a desk|abcdefgh", "ask a desk cd ab"])
+def test_sifting(pattern):
+    pieces = [*"\n\n é¿ª", "ask a desk", "ASK A", " deſK", " cd ab", "abcd", "efgh", "a\u017fk a des\u212a"]
+    texts = TEXTS + ["".join(CHANCE.choices(pieces, k=CHANCE.randrange(20))) for _ in range(2000)]
+    for text, sifted in zip(texts, call(sift_lines, texts, pattern), strict=True):
+        rest = [line for line in text.split("\n") if not re.search(pattern, line)]
         assert sifted == {"matches": text.count("\n") + 1 - len(rest), "rest": "\n".join(rest)}
 
 

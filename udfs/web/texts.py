@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy import uint64
 
 from glothouse.udfs import tally
@@ -162,16 +161,3 @@ def _add_line(data: Array, start: int, stop: int, output: Array, size: int) -> i
         output[uint64(size + byte)] = data[uint64(start + byte)]
     output[size + stop - start] = _LF
     return size + stop - start + 1
-
-
-@udf(["TEXT", "TEXT"], "STRUCT(matches INTEGER, rest TEXT)", arrow=True)
-@with_settings
-def sift_lines(texts: pa.Array, pattern: str) -> pa.Array:
-    """How many of a text's lines, between line feeds, match a regular expression; and the text of the others."""
-    split = pc.split_pattern(texts, "\n")
-    is_other = pc.invert(pc.match_substring_regex(split.values, pattern))
-    before = np.zeros(len(is_other) + 1, np.int32)
-    np.cumsum(is_other.to_numpy(zero_copy_only=False), out=before[1:])
-    bounds = before[split.offsets.to_numpy()]
-    rest = pc.binary_join(pa.ListArray.from_arrays(bounds, split.values.filter(is_other)), pa.scalar("\n", texts.type))
-    return pa.StructArray.from_arrays([np.diff(split.offsets.to_numpy() - bounds), rest], ["matches", "rest"])

@@ -82,7 +82,7 @@ def rules(language: str) -> Rules:
 
 
 @helper
-def _is_listed(keys: Array, codes: Array, start: int, stop: int) -> bool:
+def is_listed(keys: Array, codes: Array, start: int, stop: int) -> bool:
     if not 0 < stop - start <= _LONGEST_LISTED:
         return False
     key = uint64(0)
@@ -131,13 +131,13 @@ def _suffix(rules: Rules, codes: Array, kinds: Array, start: int, stop: int) -> 
         return dots if dots > 1 else int(bool(follows_word or follows_capitals))
     for size in range(min(3, stop - start - 1), 0, -1):
         if kinds[stop - size - 1] & DIGIT and (
-            kinds[last] & CURRENCY or _is_listed(rules.units, codes, stop - size, stop)
+            kinds[last] & CURRENCY or is_listed(rules.units, codes, stop - size, stop)
         ):
             return 1 if kinds[last] & CURRENCY else size
         if (
             size > 1
             and not kinds[stop - size] & kinds[stop - size + 1] & LETTER
-            and _is_listed(rules.endings, codes, stop - size, stop)
+            and is_listed(rules.endings, codes, stop - size, stop)
         ):
             return size
     return 0
@@ -201,7 +201,7 @@ def _is_plain(kinds: Array, start: int, stop: int) -> bool:
 def mark_stretch(rules: Rules, codes: Array, kinds: Array, stop: int, opens: Array) -> None:
     """Note at which of the characters of a stretch between spaces a token starts."""
     start = 0
-    while start < stop and not _is_listed(rules.whole, codes, start, stop):
+    while start < stop and not is_listed(rules.whole, codes, start, stop):
         size = _prefix(codes, kinds, start, stop)
         if size:
             start += size

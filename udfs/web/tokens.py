@@ -19,11 +19,11 @@ from glothouse.udfs.web.classes import (
     UNSPACED,
 )
 from glothouse.udfs.web.source import Source, read
-from glothouse.udfs.web.tokenizer import Rules, mark_stretch
+from glothouse.udfs.web.tokenizer import KEEPING_STOPS, Rules, is_listed, mark_stretch
 
 HAS_LETTER, HAS_CONTENT, IS_PUNCTUATION, ENDS_SENTENCE, ENDS_LINE = (1 << bit for bit in range(5))
 _WORD = HAS_LETTER | HAS_CONTENT
-_LF, _BLANK = b"\n "
+_LF, _BLANK, _COMMA, _DOT = b"\n ,."
 _PADDING = 32
 
 
@@ -65,16 +65,25 @@ def tokenize(source: Source, text: int, rules: Rules, stretch: Stretch, tokens: 
     data, (joined, places, traits) = source.data, tokens
     at, stop, count, size, content_chars = source.offsets[text], source.offsets[text + 1], 0, 0, 0
     while at < stop:
-        if at + 16 < stop:  # most stretches are a few ASCII letters
+        if at + 17 < stop:  # most stretches are a few ASCII letters
             low, high = load_u64(data, at), load_u64(data, at + 8)
             length = _ascii_letters(low)
             length += _ascii_letters(high) * (length >> 3)
             after = data[uint64(at + length)]
+            store(joined, size, low)
+            store(joined, size + 8, high)
             if (after == _BLANK) | (after == _LF):
-                store(joined, size, low)
-                store(joined, size + 8, high)
                 places[uint64(count)], traits[uint64(count)] = size, _WORD | ENDS_LINE * (after == _LF)
                 at, count, size = at + length + 1, count + (length > 0), size + length
+                content_chars += length
+                continue
+            if _is_word_and_mark(data, at, length, rules):  # and most others are that and a comma or a full stop
+                joined[uint64(size + length)] = after
+                places[uint64(count)], traits[uint64(count)] = size, _WORD
+                places[uint64(count + 1)] = size + length
+                ends_line = ENDS_LINE * (data[uint64(at + length + 1)] == _LF)
+                traits[uint64(count + 1)] = IS_PUNCTUATION | ENDS_SENTENCE * (after == _DOT) | ends_line
+                at, count, size = at + length + 2, count + 2, size + length + 1
                 content_chars += length
                 continue
         first, chars, all_have, any_has, kind, following = at, 0, LETTER, 0, 0, at
@@ -98,6 +107,16 @@ def tokenize(source: Source, text: int, rules: Rules, stretch: Stretch, tokens: 
         size, at = size + at - first, following
     places[count] = size
     return count, content_chars
+
+
+@helper
+def _is_word_and_mark(data: Array, at: int, letters: int, rules: Rules) -> bool:
+    """Whether `mark_stretch` would surely cut this stretch into its letters and one mark."""
+    mark, after = data[uint64(at + letters)], data[uint64(at + letters + 1)]
+    if not ((after == _BLANK) | (after == _LF)) & (letters > 0) & (rules.style != KEEPING_STOPS):
+        return False
+    is_lower = data[uint64(at + letters - 1)] >= ord("a")
+    return mark == _COMMA or (mark == _DOT and is_lower and not is_listed(rules.whole, data, at, at + letters + 1))
 
 
 @helper
