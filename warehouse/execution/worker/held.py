@@ -39,19 +39,18 @@ class Held:
             self._connection.unregister(name)
             del self.tables[name]
 
-    def instead_of(self, model: Model, query: str) -> str:
-        """If a model's rows are worth holding, this runs its query, and gives one that reads them."""
-        may_have_text = text_guards.may_hold_text(model) and "text" in model.sql
+    def rows(self, model: Model, query: str) -> pa.Table | None:
+        """Runs a model's query if its rows are worth holding."""
+        may_have_text = text_guards.may_hold_text(model) and model.is_compressed and "text" in model.sql
         if self._is_small or not may_have_text or model.name not in self._read_by(self._waiting[1:]):
-            return query
+            return None
         result = self._connection.sql(query)
         if "text" not in result.columns or not all(map(survives_arrow, result.types)):
-            return query
+            return None
         table = result.to_arrow_table(2048)
         rows = max(_BATCH_BYTES * len(table) // max(table.nbytes, 1), 1)
         self.tables[model.name] = pa.Table.from_batches(table.to_batches(rows), table.schema)
-        self._connection.register(model.name, self.tables[model.name])
-        return f'from "{model.name}"'
+        return table
 
     def _read_by(self, models: Sequence[Model]) -> set[str]:
         refs = {name for model in models for name in model.refs}

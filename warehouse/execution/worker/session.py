@@ -164,8 +164,10 @@ class Session:
             self.store_step(model, partition, lambda folder: staging.begin(self, model, folder, shards))
             return
         if model.kind != AUDIT:
-            query = self.query(model)
-            self.store_query(held.instead_of(model, query) if held else query, model, partition, started)
+            if held and (table := held.rows(model, self.query(model))) is not None:
+                self.store_table(model.name, partition, table, started)
+            else:
+                self.store_query(self.query(model), model, partition, started)
             return
         offending = self.connection.sql(f"from ({model.sql}) limit {_SHOWN_ROWS}")
         if offending.fetchall():
