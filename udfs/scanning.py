@@ -1,12 +1,13 @@
 """Search, count and hash UTF-8 several bytes at a time, without decoding it."""
 
 from numba import types
-from numpy import int8, int32, int64, uint64
+from numpy import int8, int32, int64, uint8, uint64
 
 from glothouse.udfs.buffers import Array
 from glothouse.udfs.machine import helper, kernel, load_u64, popcount
 from glothouse.udfs.units import STEP, mixed
 
+_RUN = 128
 _memchr = types.ExternalFunction("memchr", types.intp(types.uintp, types.intc, types.intp))
 
 
@@ -19,10 +20,15 @@ def find_byte(data: Array, at: int, stop: int, byte: int) -> int:
 
 @kernel
 def count_byte(data: Array, start: int, stop: int, byte: int) -> int:
-    total = int32(0)
+    total = 0
+    while start + _RUN <= stop:  # counted in single bytes, of which a vector holds the most
+        part = uint8(0)
+        for at in range(_RUN):
+            part = uint8(part + (data[uint64(start + at)] == uint8(byte)))
+        total, start = total + part, start + _RUN
     for at in range(start, stop):
-        total = int32(total + (data[uint64(at)] == byte))
-    return int(int64(total))
+        total += data[uint64(at)] == byte
+    return int(total)
 
 
 @kernel
