@@ -25,7 +25,7 @@ def count_byte(data: Array, start: int, stop: int, byte: int) -> int:
         part = uint8(0)
         for at in range(_RUN):
             part = uint8(part + (data[uint64(start + at)] == uint8(byte)))
-        total, start = total + part, start + _RUN
+        total, start = total + int(part), start + _RUN
     for at in range(start, stop):
         total += data[uint64(at)] == byte
     return int(total)

@@ -43,6 +43,17 @@ def test_words(language, text, expected):
     assert tokens(text, language) == (expected or text).split()
 
 
+@pytest.mark.parametrize("language", ["en", "pt", "jam"])
+def test_words_before_a_space_are_cut_as_those_before_a_tab(language):
+    """Only the former take the shortcut for plain words."""
+    chance, parts = random.Random(0), [*"  ,.,.aU", "Dr", "etc", "Jan", "word", "abcdefghijklmn"]
+    texts = ["".join(chance.choices(parts, k=30)) for _ in range(500)]
+    languages, settings = pa.repeat(language, 500), [pa.repeat(one, 500) for one in ("", 30, 0)]
+    spaced, tabbed = pa.array(texts), pa.array(text.replace(" ", "\t") for text in texts)
+    assert split_words(spaced, languages) == split_words(tabbed, languages)
+    assert quality_signals(spaced, languages, *settings) == quality_signals(tabbed, languages, *settings)
+
+
 def plain_signals(text):
     words, found = tokens(text, "en"), {}
     for name, pieces in ("para", re.split(r"\n{2,}", text.strip())), ("line", re.split(r"\n+", text)):

@@ -1,7 +1,7 @@
 """Keep a shard's tables of text in memory for as long as its later models read them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -13,10 +13,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _BATCH_BYTES = 2 << 20  # DuckDB would hand a UDF 2,048 pages at once, which fit no cache
-_SURVIVE_ARROW = {
-    *("boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger", "ubigint"),
-    *("float", "double", "varchar", "blob", "uuid", "date", "timestamp"),
-}
+_PLAIN_TYPES = {"BOOLEAN", "INTEGER", "BIGINT", "FLOAT", "DOUBLE", "VARCHAR"}  # Arrow and Parquet keep these alike
 
 
 class Held:
@@ -45,7 +42,8 @@ class Held:
         if self._is_small or not may_have_text or model.name not in self._read_by(self._waiting[1:]):
             return None
         result = self._connection.sql(query)
-        if "text" not in result.columns or not all(map(survives_arrow, result.types)):
+        kinds = dict(zip(result.columns, map(str, result.types), strict=True))
+        if (kinds.get("doc_id"), kinds.get("text")) != ("BIGINT", "VARCHAR") or set(kinds.values()) - _PLAIN_TYPES:
             return None
         table = result.to_arrow_table(2048)
         rows = max(_BATCH_BYTES * len(table) // max(table.nbytes, 1), 1)
@@ -55,9 +53,3 @@ class Held:
     def _read_by(self, models: Sequence[Model]) -> set[str]:
         refs = {name for model in models for name in model.refs}
         return {one.name for one in graph.upstream(self._models, refs, lambda one: one.kind == VIEW)}
-
-
-def survives_arrow(kind: Any) -> bool:
-    if kind.id in ("list", "struct", "map"):
-        return all(survives_arrow(child) for _, child in kind.children)
-    return kind.id in _SURVIVE_ARROW

@@ -20,7 +20,6 @@ import pyarrow.parquet as pq
 from glothouse.core import sqltext
 from glothouse.core.model import AUDIT, RECORDS, SHARD, VIEW, Model
 from glothouse.core.sqltext import identifier, literal
-from glothouse.execution.worker.held import survives_arrow
 from glothouse.execution.worker.outbox import Outbox
 from glothouse.planning import graph
 from glothouse.project import binding
@@ -33,6 +32,10 @@ if TYPE_CHECKING:
 # A UDF hands over every column and has no statistics, which costs more than planning does on larger tables.
 _MOST_BYTES, _MOST_FILE_BYTES = 1 << 20, 256 << 10
 _MOST_CORPUS_FILE_BYTES = 4 << 20  # of a table that is held, and cut up for the shards
+_SURVIVE_ARROW = {
+    *("boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger", "ubigint"),
+    *("float", "double", "varchar", "blob", "uuid", "date", "timestamp"),
+}
 
 
 class Plans:
@@ -125,7 +128,7 @@ class Plans:
                 stored = connection.from_arrow(self._in_memory[model.name].empty_table())
             else:
                 stored = connection.sql(sqltext.read_parquet(literal(self._outbox.sql_path(self._keys(model)[0]))))
-            if not all(map(survives_arrow, stored.types)):
+            if not all(map(_survives_arrow, stored.types)):
                 return False
             name, function = model.name, f"stored_rows_{len(self._is_defined)}"
             rows = duckdb.list_type(duckdb.struct_type(dict(zip(stored.columns, stored.types, strict=True))))
@@ -172,3 +175,9 @@ def _as_one_list(table: pa.Table | None) -> pa.Table | None:
 
 def _joined(column: pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def _survives_arrow(kind: Any) -> bool:
+    if kind.id in ("list", "struct", "map"):
+        return all(_survives_arrow(child) for _, child in kind.children)
+    return kind.id in _SURVIVE_ARROW
