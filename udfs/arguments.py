@@ -2,10 +2,24 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from glothouse.udfs.buffers import Array
+
+
+def distinct(*columns: pa.Array) -> tuple[list[tuple[Any, ...]], Array]:
+    """The distinct sets of settings, and which of them each row has."""
+    which, firsts = np.zeros(len(columns[0]), np.int64), np.zeros(1, np.int64)
+    for column in columns:
+        if not pc.all(pc.equal(column, column[0])).as_py():
+            codes = which * len(column) + column.dictionary_encode().indices.to_numpy()
+            _, firsts, which = np.unique(codes, return_index=True, return_inverse=True)
+    values = ([one[0].as_py()] if len(firsts) == 1 else one.take(firsts).to_pylist() for one in columns)
+    return list(zip(*values, strict=True)), which
 
 
 def with_settings(function: Callable[..., pa.Array]) -> Callable[..., pa.Array]:
@@ -13,13 +27,12 @@ def with_settings(function: Callable[..., pa.Array]) -> Callable[..., pa.Array]:
 
     @functools.wraps(function)
     def call(rows: pa.Array, *columns: pa.Array) -> pa.Array:
-        varying = [one for one in columns if not pc.all(pc.equal(one, one[0])).as_py()]
-        if not varying:
-            return function(rows, *(column[0].as_py() for column in columns))
-        codes = np.stack([one.dictionary_encode().indices.to_numpy() for one in varying])
-        order = np.lexsort(codes)
-        groups = np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(0)) + 1)
-        results = [function(rows.take(group), *(column[group[0]].as_py() for column in columns)) for group in groups]
+        settings, which = distinct(*columns)
+        if len(settings) == 1:
+            return function(rows, *settings[0])
+        order = np.argsort(which, kind="stable")
+        groups = np.split(order, np.bincount(which).cumsum()[:-1])
+        results = [function(rows.take(group), *own) for group, own in zip(groups, settings, strict=True)]
         return pa.concat_arrays(results).take(np.argsort(order))
 
     return call

@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy import uint64
 
 from glothouse.udfs import hash_sets, units, word_lists
-from glothouse.udfs.arguments import with_settings
+from glothouse.udfs.arguments import distinct
 from glothouse.udfs.buffers import Array, string_buffers
 from glothouse.udfs.declare import udf
 from glothouse.udfs.machine import helper, kernel
@@ -24,6 +24,8 @@ _NAMES = ["words", "repetition", "closed_class", "flagged"]
 def _hashed(lists: str, language: str, joiner: str | None) -> Array:
     """With a joiner, an entry also stands for each pair of words that it can be cut into."""
     words = word_lists.load(lists).get(language, [])
+    if not words:
+        return hash_sets.new_set([])
     hashes = _hashes_of(words)
     if joiner is not None:
         cuts = [(word, at) for word in words for at in range(1, len(word)) if word.startswith(joiner, at)]
@@ -57,37 +59,45 @@ def _extended(word: uint64, kind: int) -> uint64:
     "STRUCT(words INTEGER, repetition DOUBLE, closed_class DOUBLE, flagged DOUBLE)",
     arrow=True,
 )
-@with_settings
 def word_signals(
-    texts: pa.Array, language: str, splitting: str, ngram_size: int, closed_class: str, flagged: str
-) -> pa.Array:
+    texts: pa.Array, language: pa.Array, splitting: pa.Array, ngram_size: pa.Array,
+    closed_class: pa.Array, flagged: pa.Array,
+) -> pa.Array:  # fmt: skip
     """Words; the share of word n-grams that repeat; the shares on two word lists, null where the language has none.
 
     `splitting` holds `characters` if those of unspaced scripts are words, and `pairs` or `spaced pairs` if two
     words in a row are also looked up.
     """
-    data, offsets = string_buffers(texts)
-    joiner = " " if "spaced pairs" in splitting else "" if "pairs" in splitting else None
-    settings = classes.table(), UNSPACED * ("characters" in splitting), joiner is not None, ngram_size
-    lists, results = [_hashed(one, language, joiner) for one in (closed_class, flagged)], np.zeros((4, len(texts)))
-    _measure(data, offsets, *settings, *lists, units.room(offsets), repeats.new_counts(offsets), results)
-    shares = [
-        row if one.any() else pa.nulls(len(texts), pa.float64()) for row, one in zip(results[2:], lists, strict=True)
-    ]
+    settings, which = distinct(language, splitting, closed_class, flagged)  # a batch has dozens of languages
+    plans = [_plan(*one) for one in settings]
+    styles, lists = np.array([style for style, _ in plans]), [one for _, own in plans for one in own]
+    bounds, (data, offsets) = np.cumsum([0, *map(len, lists)]), string_buffers(texts)
+    results, scratch = np.zeros((4, len(texts))), (units.room(offsets), repeats.new_counts(offsets))
+    by_settings = styles, np.concatenate(lists), bounds
+    _measure(data, offsets, which, ngram_size.to_numpy(), *by_settings, classes.table(), *scratch, results)
+    shares = [pa.array(row, mask=np.isnan(row)) for row in results[2:]]
     return pa.StructArray.from_arrays([results[0].astype(np.int32), results[1], *shares], _NAMES)
+
+
+def _plan(language: str, splitting: str, *lists: str) -> tuple[tuple[int, bool], list[Array]]:
+    """Which characters are words alone, whether pairs are looked up, and the sets of listed words."""
+    joiner = " " if "spaced pairs" in splitting else "" if "pairs" in splitting else None
+    style = UNSPACED * ("characters" in splitting), joiner is not None
+    return style, [_hashed(one, language, joiner) for one in lists]
 
 
 @kernel
 def _measure(
-    data: Array, offsets: Array, table: Array, alone: int, has_pairs: bool, ngram_size: int,
-    closed_class: Array, flagged: Array, hashes: Array, counts: Counts, results: Array,
+    data: Array, offsets: Array, which: Array, ngram_sizes: Array, styles: Array, lists: Array, bounds: Array,
+    table: Array, hashes: Array, counts: Counts, results: Array,
 ) -> None:  # fmt: skip
-    for text in range(len(offsets) - 1):
-        chars = decode_all(data, offsets[text], offsets[text + 1], hashes)
-        count, results[0, text] = _hash_words(hashes, chars, table, alone)
-        results[2, text] = _listed_share(hashes, count, has_pairs, closed_class)
-        results[3, text] = _listed_share(hashes, count, has_pairs, flagged)
-        ngrams, _ = repeats.count_ngrams(hashes, count, ngram_size, counts)
+    for text in range(len(which)):
+        own, chars = which[text], decode_all(data, offsets[text], offsets[text + 1], hashes)
+        count, results[0, text] = _hash_words(hashes, chars, table, styles[own, 0])
+        for kind in range(2):
+            slots = lists[bounds[2 * own + kind] : bounds[2 * own + kind + 1]]
+            results[2 + kind, text] = _listed_share(hashes, count, styles[own, 1], slots) if len(slots) > 1 else np.nan
+        ngrams, _ = repeats.count_ngrams(hashes, count, ngram_sizes[text], counts)
         results[1, text] = (ngrams - counts.reached[1] + counts.reached[2]) / max(ngrams, 1)
 
 
@@ -111,9 +121,9 @@ def _hash_words(values: Array, chars: int, table: Array, alone: int) -> tuple[in
 
 
 @kernel
-def _listed_share(hashes: Array, count: int, has_pairs: bool, slots: Array) -> float:
+def _listed_share(hashes: Array, count: int, has_pairs: int, slots: Array) -> float:
     hits = 0
-    for index in range(count if len(slots) > 1 else 0):
+    for index in range(count):
         hits += hash_sets.holds(slots, hashes[uint64(index)])
         if has_pairs and index:
             hits += hash_sets.holds(slots, hashes[uint64(index - 1)] * _PAIR_BASE + hashes[uint64(index)])

@@ -27,7 +27,8 @@ class Views:
         self.define(engine.EARLIER, engine.NO_ROWS)
 
     def define(self, name: str, query: str) -> None:
-        self._connection.execute(f"create or replace view {identifier(name)} as {query}")
+        """It is not bound yet, as each query on it does that anyway."""
+        self._connection.execute(f"create or replace view {identifier(name)} with (defer_binding) as {query}")
         self._defined.discard(name)
 
     def show(self, model: Model, shards: Sequence[str], in_memory: Mapping[str, pa.Table] = {}) -> None:
