@@ -22,12 +22,12 @@ def sizes(ref):
     """One row per language."""
     return (t := ref("oscar.documents")).group_by("language").agg(n=t.text.length().sum())
 '''
-_EXPLORING = """import signal, subprocess, sys, urllib.request as web
+_EXPLORING = """import subprocess, sys, urllib.request as web
 with subprocess.Popen([sys.executable, '-m', 'glothouse', 'explore', '-w', w], stdout=-1, text=True) as server:
     try:
         web.build_opener(web.ProxyHandler({})).open(server.stdout.readline().strip()).read()
     finally:
-        server.send_signal(signal.SIGINT)"""
+        server.terminate()"""
 _LABELLED = "select language as label, left(text, 40) as text from oscar.documents order by doc_id limit 1000"
 _FASTTEXT = """import fasttext; from glothouse.reading import training
 fasttext.train_supervised('{rows}', epoch=100, thread=1, **training._SETTINGS).save_model('{out}')"""

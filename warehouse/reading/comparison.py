@@ -14,6 +14,7 @@ from glothouse.core.model import AUDIT, Model
 from glothouse.core.sqltext import identifier, literal
 from glothouse.planning import changes, graph
 from glothouse.project.files import SHIPPED_SQL
+from glothouse.reading import sharing
 from glothouse.reading.connection import naming_damage, open_version
 from glothouse.reports import privacy, recipes
 from glothouse.storage.store import Store
@@ -83,13 +84,13 @@ class Comparison:
 
     def compare(self, old: str, new: str) -> dict[str, int]:
         """Give the later side's connection the tables of sql/diff.sql. Returns the documents by kind of change."""
-        connection = self.after.connection
-        privacy.guard_quotes(self.before.connection, self.before.manifest, self.after.manifest)
-        privacy.guard_quotes(connection, self.after.manifest, self.before.manifest)
+        connection, hashed = self._guarded, self._hashed(old, new)
         with tempfile.TemporaryDirectory() as folder:
             for side, recipe, name in (self.before, old, "before"), (self.after, new, "after"):
                 path = Path(folder, f"{name}.parquet")
-                side.connection.sql(f"from document_fates({literal(identifier(recipe))})").to_parquet(str(path))
+                side.connection.sql(f"from document_fates({literal(identifier(recipe))}, {hashed})").to_parquet(
+                    str(path)
+                )
                 source = sqltext.read_parquet(literal(sqltext.exact_path(path)))
                 connection.execute(f"create or replace temp view version_{name} as {source}")
             connection.execute(
@@ -97,6 +98,21 @@ class Comparison:
             )
             connection.execute((SHIPPED_SQL / "diff.sql").read_text())
         return dict(connection.sql("from change_counts").fetchall())
+
+    @functools.cached_property
+    def _guarded(self) -> "DuckDBPyConnection":
+        """The later side's connection, once each side redacts what either does."""
+        for side, other in (self.before, self.after), (self.after, self.before):
+            privacy.guard_quotes(side.connection, side.manifest, other.manifest)
+            sharing.note_blocklisted(side.connection)
+        return self.after.connection
+
+    def _hashed(self, old: str, new: str) -> str:
+        """The arguments that spare reading text. If shards only came or only went, no document has a new id."""
+        fewer, more = sorted((set(side.manifest.shards) for side in (self.before, self.after)), key=len)
+        first, second = self.before.manifest.models[f"{old}.documents"], self.after.manifest.models[f"{new}.documents"]
+        has_same_text = fewer <= more and first.fingerprint == second.fingerprint
+        return f"hashes_input := {not fewer <= more}, hashes_text := {not has_same_text}"
 
 
 def _is_version(store: Store, name: str) -> bool:

@@ -27,11 +27,15 @@ def prepare(connection: "DuckDBPyConnection", manifest: Manifest) -> None:
 
     A few quotes decode all the text of a small corpus, but little of a large one. So only a small one is held.
     """
-    connection.execute("create table blocklisted_once as from blocklisted_pages()")
-    connection.execute("set variable glothouse_blocklisted = 'from blocklisted_once'")
+    note_blocklisted(connection)
     if len(manifest.shards) <= _MOST_SHARDS_HELD and not manifest.keepers:
         connection.execute(f"create table records_once as from {RECORDS}")
         connection.execute(f"create or replace view {RECORDS} as from records_once")
+
+
+def note_blocklisted(connection: "DuckDBPyConnection") -> None:
+    connection.execute("create table blocklisted_once as from blocklisted_pages()")
+    connection.execute("set variable glothouse_blocklisted = 'from blocklisted_once'")
 
 
 def in_bounded_memory(connection: "DuckDBPyConnection", manifest: Manifest, work: Callable[[], Result]) -> Result:
