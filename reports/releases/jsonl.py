@@ -1,10 +1,11 @@
 """JSON Lines: the columns of the recipe's documents, with an input row's own `fields` beside them."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glothouse.reports import features
 from glothouse.reports.features import Feature
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _FROM_FIELDS = ("url", "language", "title", "date")  # columns that were read from the field of that name
 _EVEN_IF_NULL = ("url", "language")
+_BYTES = pa.large_binary()
 _decode = msgspec.json.Decoder(float_hook=float).decode
 
 
@@ -25,6 +27,11 @@ def quoted(column: str) -> str:
 def as_json(column: str, kind: "DuckDBPyType") -> str:
     """JSON is left as it is written: to parse it would round long decimals."""
     return f"{'' if str(kind) == 'JSON' else 'to_json'}({quoted(column)})::varchar as {quoted(column)}"
+
+
+def _joined(*pieces: pa.Array | bytes, between: bytes = b"", nulls: str = "emit_null") -> pa.Array:
+    typed = (pa.scalar(one, _BYTES) if isinstance(one, bytes) else one for one in (*pieces, between))
+    return pc.binary_join_element_wise(*typed, null_handling=nulls)
 
 
 class Jsonl(Format):
@@ -44,28 +51,37 @@ class Jsonl(Format):
     def convert(self, rows: pa.Table) -> pa.Table:
         if not self._has_fields:
             return rows
-        lines = []
-        for batch in rows.to_batches(1024):
-            columns = {name: batch[name].cast(pa.large_binary()).to_pylist() for name in batch.column_names}
-            fields = columns.pop("fields")
-            values = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-            lines.append(pa.array(list(map(self._line, values, fields)), pa.large_binary()))
-        return pa.table({"line": pa.chunked_array(lines, pa.large_binary())})
+        lines = [self._lines(batch) for batch in rows.to_batches(4096)]
+        return pa.table({"line": pa.chunked_array(lines, _BYTES)})
 
-    def _line(self, values: dict[str, bytes | None], fields: bytes | None) -> bytes:
+    def _lines(self, rows: pa.RecordBatch) -> pa.Array:
         """The fields are copied as text, so each keeps its every digit."""
-        own = _decode(fields) if fields else {}
-        members = [
-            self._key(name, own) + (value or b"null")
-            for name, value in values.items()
-            if (value or name in _EVEN_IF_NULL) and not (name in _FROM_FIELDS and name in own)
-        ]
-        if fields and own:
+        texts = rows["fields"].cast(_BYTES).to_pylist()
+        fields = [_decode(text) if text else {} for text in texts]
+        for own in filter(None, fields):
             features.add_fields(self._own, own)
-            members.append(fields.strip()[1:-1].replace(b"\n", b" "))
-        return b"{%b}\n" % b",".join(members)
+        taken, members = set[str]().union(*fields), []
+        for name in (one for one in rows.column_names if one != "fields"):
+            values = rows[name].cast(_BYTES)
+            values = values.fill_null(b"null") if name in _EVEN_IF_NULL else values
+            if values.null_count < len(values):
+                members.append(
+                    _joined(self._keys_of(name, values, fields) if name in taken else self._key(name), values)
+                )
+        inner = (
+            text.strip()[1:-1].replace(b"\n", b" ") if own else None for text, own in zip(texts, fields, strict=True)
+        )
+        return _joined(b"{", _joined(*members, pa.array(inner, _BYTES), between=b",", nulls="skip"), b"}\n")
 
-    def _key(self, column: str, taken: Container[str]) -> bytes:
+    def _keys_of(self, column: str, values: pa.Array, fields: Sequence[Container[str]]) -> pa.Array:
+        """Null for a row that leaves the column out."""
+        keys = (
+            self._key(column, own) if has_value and not (column in _FROM_FIELDS and column in own) else None
+            for has_value, own in zip(values.is_valid().to_pylist(), fields, strict=True)
+        )
+        return pa.array(keys, _BYTES)
+
+    def _key(self, column: str, taken: Container[str] = ()) -> bytes:
         """Where a field has the name of a column, the column gives way."""
         name = column
         while name in taken or (name != column and name in self.columns):

@@ -9,10 +9,14 @@ map_from_entries(
 
 -- The fields of an archive record's header, with lower-case names. Of a repeated field, the first.
 create macro header_fields(header) as
-first_of_each(
-    list_transform(regexp_extract_all(header, '\n([^:\s]+)[ \t]*:', 1), lambda name: lower(name)),
-    regexp_extract_all(header, '\n[^:\s]+[ \t]*:[ \t]*([^\r\n]*)', 1)
-);
+list_transform(
+    -- Given to first_of_each directly, the names would be searched for again for each field.
+    [{
+        'names': list_transform(regexp_extract_all(header, '\n([^:\s]+)[ \t]*:', 1), lambda name: lower(name)),
+        'contents': regexp_extract_all(header, '\n[^:\s]+[ \t]*:[ \t]*((?:[^ \t\r\n][^\r\n]*)?)', 1)
+    }],
+    lambda found: first_of_each(found.names, found.contents)
+)[1];
 
 -- Why an archive record holds only a part of its page: what WARC-Truncated says, or that a segment is missing.
 create macro truncation(header) as
