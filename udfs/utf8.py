@@ -8,7 +8,7 @@ from glothouse.udfs.machine import helper, kernel, load_u64
 
 ONES, HIGH_BITS = uint64(0x0101010101010101), uint64(0x8080808080808080)  # of eight bytes at once
 _BLOCK = 16
-_PAYLOAD = np.arange(256, dtype=np.uint8) & np.repeat(np.uint8([127, 63, 31, 15, 7]), [128, 64, 32, 16, 16])
+_PAYLOAD = (np.arange(256) & np.repeat([127, 63, 31, 15, 7], [128, 64, 32, 16, 16])).astype(np.uint8)  # of each byte
 
 
 @helper

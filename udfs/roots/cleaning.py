@@ -22,8 +22,8 @@ _COUNTS, _PARTS, _DOUBTFUL = 1, 2, 4
 _PAIRS = np.full((256, 256), _COUNTS, np.uint8)  # what a byte is, by the next one and itself
 _PAIRS[:, 0x80:0xC0], _PAIRS[:, list(_SEPARATORS)] = 0, _PARTS
 _PAIRS[np.ix_(list(_SEPARATORS), list(_SEPARATORS))] |= _DOUBTFUL
-_PAIRS[list(b"pwcr/"), list(b"tw.h/")] |= _DOUBTFUL
-_PAIRS = _PAIRS.ravel()
+_PAIRS[list(b"pwcr/"), list(b"tw.h/")] |= _DOUBTFUL  # tp, ww, .c, hr and //
+_BY_TWO_BYTES = _PAIRS.ravel()
 
 
 @udf(["TEXT", "BIGINT"], "TEXT", arrow=True)
@@ -124,7 +124,7 @@ def _end_of_sound_tokens(data: Array, start: int, stop: int, longest: int) -> in
     """Nearly all tokens are short, follow one separator, and have no two bytes in a row that mark an address."""
     sound, chars = start, 0
     for at in range(start, stop):
-        kind = _PAIRS[load_u32(data, at) & 0xFFFF]
+        kind = _BY_TWO_BYTES[load_u32(data, at) & 0xFFFF]
         sound, chars = (at, 0) if kind & _PARTS else (sound, chars + (kind & _COUNTS))
         if (kind >= _DOUBTFUL) | (chars > longest):
             break
