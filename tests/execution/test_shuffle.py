@@ -208,8 +208,9 @@ def test_keys_of_different_widths_meet_and_wide_integers_keep_their_digits(done)
         {
             "models/mine/narrow.sql": view + "(-length(text))::int as k from raw.documents",
             "models/mine/wide.sql": view + "-length(text) as k, (1::hugeint << 100) + 1 as h from raw.documents",
-            "models/mine/pairs.sql": """{{ config(scope='bucket', key='k') }}
-                select k, sum(h % 2) as pairs from mine.narrow join mine.wide using (k) group by k""",
+            "models/mine/unshuffled.sql": "select -range / 1 as k from range(9)",  # so its type may differ
+            "models/mine/pairs.sql": """{{ config(scope='bucket', key='k') }} select k, sum(h % 2) as pairs
+                from mine.narrow join mine.wide using (k) semi join mine.unshuffled using (k) group by k""",
         }
     )
     glothouse.build([jsonl(f"{n}.jsonl", {"a": "x" * n}) for n in range(1, 7)], buckets=3)

@@ -86,6 +86,11 @@ class Model:
     def recipe(self) -> str:
         return self.name.partition(".")[0]
 
+    @property
+    def is_seen_whole(self) -> bool:
+        """By each bucket that reads it. A corpus table is small or decides for all, so it is not shuffled."""
+        return (self.scope, self.kind) == (CORPUS, TABLE)
+
     def partitions(self, shards: list[str]) -> list[str]:
         if self.shards is not None:
             return self.shards

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from glothouse.core import sqltext, tasks
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import BUCKET, CORPUS, SLOTS, TABLE, VIEW, WHOLE, Model, bucket_name, slots_of
+from glothouse.core.model import BUCKET, CORPUS, SLOTS, VIEW, WHOLE, Model, bucket_name, slots_of
 from glothouse.execution.executors.pool import Pool
 from glothouse.execution.shuffle import EXPANSION, Shuffled
 from glothouse.planning import graph
@@ -29,8 +29,7 @@ _MOST_CHANGED = 1 / 3  # of the shards; an update runs the query twice on their 
 def build(runner: "Runner", manifest: Manifest, model: Model, previous: Model | None) -> Model:
     """Returns the model with what it was built in and from. `previous` is the last version's."""
     models = manifest.models
-    # A corpus table is small or decides for all, so each bucket sees the whole of it.
-    whole = [ref for ref in model.refs if (models[ref].scope, models[ref].kind) == (CORPUS, TABLE)]
+    whole = [ref for ref in model.refs if models[ref].is_seen_whole]
     tables = {ref: runner.shuffles.of(manifest, model, ref) for ref in model.refs if ref not in whole}
 
     def fingerprint(held: Iterable[Sequence[Run]]) -> str:

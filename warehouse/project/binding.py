@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from glothouse.core import sqltext
 from glothouse.core.errors import GlothouseError, explained
-from glothouse.core.model import AUDIT, BUCKET, CAPTURES, CORPUS, FILES, PROBLEMS, RECORDS, TABLE, VIEW, Model
+from glothouse.core.model import AUDIT, BUCKET, CAPTURES, FILES, PROBLEMS, RECORDS, VIEW, Model
 from glothouse.core.sqltext import identifier
 from glothouse.ingest import slices
 from glothouse.project import engine
@@ -72,7 +72,7 @@ def bind(
     connection.execute(f"create view if not exists {engine.EARLIER} as {engine.NO_ROWS}")
     wide, whole = {}, set()
     for model in models:
-        if (model.scope, model.kind) == (CORPUS, TABLE):
+        if model.is_seen_whole:
             whole.add(model.name)
         with _blamed(model):
             if model.scope == BUCKET:
