@@ -110,10 +110,8 @@ def test_example_queries_find_something(sample, path):
 
 
 def test_tables_and_columns_carry_descriptions(sample):
-    assert column(
-        "select comment from duckdb_columns() where schema_name = 'oscar' and table_name = 'documents' and column_name = 'annotations'",
-        sample,
-    ) == ["empty if none"]
+    described = "select comment from duckdb_columns() where table_name = 'documents' and column_name in "
+    assert set(column(described + "('annotations', 'status')", sample)) == {"empty if none", "of the HTTP response"}
     assert column("select comment from duckdb_views() where view_name = 'language_sizes'", sample)[0].startswith(
         "One row per language"
     )

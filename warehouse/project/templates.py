@@ -34,7 +34,7 @@ from glothouse.project.project import Project
 from glothouse.udfs import cache
 from glothouse.udfs.model_files import NotDownloaded
 
-_COLUMN_COMMENT = re.compile(r"^ {4}\S[^\n]*?(\w+),?  -- (.+)$|^ {4}(\w+),?  -- (.+)$", re.M)
+_COLUMN_COMMENT = re.compile(r"^ {4}(?=\S)[^\n]*?(\w+),?  -- (.+)$", re.M)
 
 
 def _as_variable(value: Any) -> Any:
@@ -103,7 +103,7 @@ class Renderer:
         calls = _Calls(model, self, key, path)
         model.sql, model.template = self.query(calls, path), sqltext.fingerprint(sqltext.tokens(source))
         model.resources |= resources.files_read(model.sql, self.project.folder)
-        model.column_descriptions = {a or c: b or d for a, b, c, d in _COLUMN_COMMENT.findall(source)}
+        model.column_descriptions = dict(_COLUMN_COMMENT.findall(source))
         if model.sql == ibis_models.WAITING:
             return [model]
         built = opt_outs.applied(model, recipe, functools.partial(self.query, calls))
