@@ -121,9 +121,10 @@ def _whole(
         return Chapter(subject, reports, overview.outcome(subject, manifest) if form == _PAGE else None)
 
     sharing.prepare(connection, manifest)
+    subjects = [Subject(sharing.cursor(connection), one) for one in built]
     tasks = [
-        (subject, chosen(subject), sharing.cursor(other) if other and subject.recipe in comparable else None)
-        for subject in (Subject(sharing.cursor(connection), one) for one in built)
+        (subject, wanted, sharing.cursor(other) if other and subject.recipe in comparable else None)
+        for subject, wanted in zip(subjects, sharing.side_by_side(chosen, [[one] for one in subjects]), strict=True)
     ]
     tasks.sort(key=lambda task: -len(task[1]))  # a long chapter that started last would leave the other cores idle
     chapters = sharing.in_bounded_memory(connection, manifest, lambda: sharing.side_by_side(chapter, tasks))
