@@ -23,6 +23,7 @@ def main(words: list[str]) -> None:
         "commands": (commands.results, corpora, rows),
         "exports": (exports.results, corpora, rows),
     }
+    inputs.every_recipe("sample")  # which compiles the kernels
     for part in parts or surveys:
         results, names, chosen = surveys[part]
         measure.heading(f"Survey of {part}: CPU seconds on one core, against their floor")
