@@ -46,11 +46,15 @@ class Session:
         self._plans = Plans(self._connect, self.outbox, self.draft())
         self._has_fixed_columns = not any("pivot" in model.sql.lower() for model in context.models.values())
         self._queries: dict[str, str] = {}  # as they are stored, by a model's SQL
-        self._shares = 1
+        self._claimed = 1, False
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         context = self.context
-        connection = engine.new_connection(self._udfs, context.macros, threads=1, temp_directory=str(self.draft()))
+        # Whenever a thread that reads ahead falls idle, it hands back the memory that the next batch would use.
+        reading = {"async_threads": 0} if self.store.files.is_local else {}
+        connection = engine.new_connection(
+            self._udfs, context.macros, threads=1, temp_directory=str(self.draft()), **reading
+        )
         connection.execute(f"set TimeZone = 'UTC'; set enable_progress_bar = false; {self._limits(1)}")
         self.store.files.attach(connection)
         if context.project:
@@ -63,15 +67,16 @@ class Session:
         with self._emitting:
             self._emit(report)
 
-    def claim(self, shares: int) -> None:
-        """Use the cores and memory of so many workers."""
-        if shares != self._shares:
-            self.connection.execute(self._limits(shares))
-            self._shares = shares
+    def claim(self, shares: int, is_for_stage: bool = False) -> None:
+        """Use the cores and memory of so many workers. At each change, DuckDB hands all free memory back."""
+        if (shares, is_for_stage) != self._claimed:
+            self.connection.execute(self._limits(shares, is_for_stage))
+            self._claimed = shares, is_for_stage
 
-    def _limits(self, shares: int) -> str:
-        """Half the memory is for what DuckDB does not count."""
-        return f"set threads = {shares}; set memory_limit = '{self.context.memory * shares // 2}B'"
+    def _limits(self, shares: int, is_for_stage: bool = False) -> str:
+        """Half the memory is for what DuckDB does not count. A stage also has its mail and its arrays."""
+        memory = self.context.memory * shares // (4 if is_for_stage else 2)
+        return f"set threads = {shares}; set memory_limit = '{memory}B'"
 
     def draft(self) -> Path:
         return self.context.scratch / uuid.uuid4().hex

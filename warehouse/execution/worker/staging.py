@@ -48,7 +48,7 @@ def begin(session: "Session", model: Model, scratch: Path, shards: int) -> Itera
 
 def run(task: Deliver, session: "Session") -> None:
     models, model = session.context.models, session.context.models[task.model]
-    session.claim(1)
+    session.claim(1, is_for_stage=True)
     with tempfile.TemporaryDirectory(dir=session.context.scratch) as folder, explained(model.origin):
         desk = Desk(
             session.connection, model, session.store.files, Path(folder), session.context.room, len(task.shards)
@@ -64,20 +64,8 @@ def run(task: Deliver, session: "Session") -> None:
                 session.views.bound_ids(models, task.shards if task.to.scope == SHARD else [])
                 session.views.show_all(models | narrowed, model.refs, task.shards)
                 engine.define(session.connection, session.context.macros, model.late_macros)
-            with _with_less_memory(session):
-                session.emit(desk.deliver(task))
+            session.emit(desk.deliver(task))
     session.emit(tasks.Progress(task.weight))
-
-
-@contextlib.contextmanager
-def _with_less_memory(session: "Session") -> Iterator[None]:
-    """A stage has its mail and its arrays beside DuckDB."""
-    [(usual,)] = session.connection.sql("select current_setting('memory_limit')").fetchall()
-    session.connection.execute(f"set memory_limit = '{session.context.memory // 4}B'")
-    try:
-        yield
-    finally:
-        session.connection.execute(f"set memory_limit = '{usual}'")
 
 
 def _write(tables: Iterator[pa.Table], path: Path) -> None:

@@ -43,8 +43,10 @@ def _run(task: tasks.Task, session: Session) -> None:
             ingesting.finish(piece, task.shard, task.models, session, started)
             session.emit(tasks.Progress(task.weight))
         case tasks.Tend():
+            session.claim(1)
             tending.tend(task, session)
         case tasks.Prune():
+            session.claim(1)
             _prune(task, session)
         case tasks.Count():
             session.claim(1)
