@@ -85,7 +85,8 @@ def _signals(rows: pa.Array, dialect: str, short_line_chars: int, longest_ngram:
     of_lines, of_words = (np.zeros((len(texts), len(names)), np.int64) for names in (_OF_LINES, _OF_WORDS))
     _count_in_lines(source.data, source.offsets, source.table, short_line_chars, seen, of_lines)
     found, (stretch, cells) = tokens.new_tokens(longest(source)), tokens.new_stretch(longest(source))
-    scratch = stretch, found, words.Room(stretch.opens, cells, np.empty_like(seen.counts)), seen
+    block = np.empty(words.BLOCK, np.int32), np.empty(words.BLOCK, np.uint64)
+    scratch = stretch, found, words.Room(stretch.opens, cells, np.empty_like(seen.counts), *block), seen
     longest_ngram = min(longest_ngram, words.LONGEST_NGRAM)
     _count_in_words(source, tokenizer.rules(dialect), sought, longest_ngram, *scratch, of_words)
 

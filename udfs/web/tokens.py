@@ -42,7 +42,7 @@ class Stretch(NamedTuple):
 
 
 def new_tokens(size: int) -> Tokens:
-    return Tokens(np.empty(size + _PADDING, np.uint8), np.empty(size + 1, np.int32), np.empty(size, np.uint8))
+    return Tokens(*(np.empty(size + _PADDING, kind) for kind in (np.uint8, np.int32, np.uint8)))
 
 
 def new_stretch(size: int) -> tuple[Stretch, Array]:

@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
-from numpy import int32, uint64
+from numpy import int32, uint8, uint64
 
 from glothouse.udfs import tally
 from glothouse.udfs.buffers import Array
-from glothouse.udfs.machine import helper, kernel, load_u64
-from glothouse.udfs.scanning import count_chars, first_bytes, hash_bytes
+from glothouse.udfs.machine import fill, helper, kernel, load_u64
+from glothouse.udfs.scanning import bytes_before, count_chars, first_bytes, hash_bytes
 from glothouse.udfs.tally import Tally
 from glothouse.udfs.units import STEP, mixed
+from glothouse.udfs.utf8 import HIGH_BITS, ONES
 from glothouse.udfs.web.tokens import ENDS_LINE, ENDS_SENTENCE, HAS_CONTENT, HAS_LETTER, IS_PUNCTUATION
 
-LONGEST_NGRAM = 10
+LONGEST_NGRAM, BLOCK = 10, 256
 _HEAD = 16  # bytes
 
 
@@ -20,6 +21,8 @@ class Room(NamedTuple):
     marks: Array  # for each token
     cells: Array  # more than there are tokens
     origins: Array  # for each slot of the tally
+    firsts: Array  # for a block of tokens
+    keys: Array
 
 
 @kernel
@@ -28,8 +31,10 @@ def word_counts(traits: Array, tokens: int) -> tuple[int, int, int]:
     content = alphabetic = sentences = 0
     has_ended = is_new_line = True
     for token in range(tokens):
+        content += traits[token] & HAS_CONTENT != 0
+        alphabetic += traits[token] & HAS_LETTER != 0
+    for token in range(tokens):
         own = traits[token]
-        content, alphabetic = content + (own & HAS_CONTENT != 0), alphabetic + (own & HAS_LETTER != 0)
         opens = is_new_line | (has_ended & (own & IS_PUNCTUATION == 0))
         sentences += opens
         has_ended, is_new_line = (has_ended & (not opens)) | (own & ENDS_SENTENCE != 0), own & ENDS_LINE != 0
@@ -68,6 +73,16 @@ def _outline(data: Array, start: int, stop: int) -> uint64:
     return uint64(1) << uint64((data[uint64(start)] + 5 * data[uint64(stop - 1)] + 11 * (stop - start)) & 63)
 
 
+@helper
+def _ngram_key(joined: Array, places: Array, first: int, size: int) -> uint64:
+    """Of up to four tokens, which may have the same bytes and be cut elsewhere."""
+    start, stop = places[uint64(first)], places[uint64(first + size)]
+    cuts = uint64(stop - start) + (uint64(places[uint64(first + 1)] - start) << uint64(32))
+    cuts = cuts * STEP + uint64(places[uint64(first + 2)] - start)
+    cuts += uint64(places[uint64(first + size - 1)] - start) << uint64(32)
+    return mixed(_hash(joined, start, stop) ^ cuts * STEP)
+
+
 @kernel
 def top_ngram_chars(joined: Array, places: Array, tokens: int, size: int, room: Room, seen: Tally) -> int:
     """The characters in all copies of the most frequent n-gram, the earliest of equals; 0 if none repeats.
@@ -82,20 +97,22 @@ def top_ngram_chars(joined: Array, places: Array, tokens: int, size: int, room: 
     parts = tally.parts_for(candidates)
     for part in range(parts):
         slots = tally.clear_part(seen, candidates)
-        for first in range(count):
-            if min(marks[first], marks[first + 1]) < size - 1:
-                continue
-            start, lengths = places[first], uint64(0)
-            for token in range(first + 1, first + size + 1):
-                lengths = (lengths + uint64(places[uint64(token)] - start)) * STEP
-            key = mixed(_hash(joined, start, places[uint64(first + size)]) ^ lengths)
-            if tally.part_of(key, parts) == part:
-                slot = tally.slot_of(seen, slots, key)
-                times = tally.add_at(seen, slot, key)
-                origins[slot] = origin = first if times == 1 else origins[slot]
-                marks[first] = marks[uint64(origin)] = size - (times == 1)
-                if (times > most) | ((times == most) & (origin < best)):
-                    most, best = times, origin
+        for block in range(0, count, BLOCK):  # three short loops, whose turns do not wait for one another
+            listed = 0
+            for first in range(block, min(block + BLOCK, count)):
+                room.firsts[uint64(listed)] = first
+                listed += min(marks[uint64(first)], marks[uint64(first + 1)]) >= size - 1
+            for index in range(listed):
+                room.keys[index] = _ngram_key(joined, places, room.firsts[index], size)
+            for index in range(listed):
+                first, key = room.firsts[index], room.keys[index]
+                if parts == 1 or tally.part_of(key, parts) == part:
+                    slot = tally.slot_of(seen, slots, key)
+                    times = tally.add_at(seen, slot, key)
+                    origins[slot] = origin = first if times == 1 else origins[slot]
+                    marks[uint64(first)] = marks[uint64(origin)] = size - (times == 1)
+                    if (times > most) | ((times == most) & (origin < best)):
+                        most, best = times, origin
     return (count_chars(joined, places[best], places[best + size]) + size - 1) * most if most > 1 else 0
 
 
@@ -107,8 +124,10 @@ def _scaled(key: uint64, size: int) -> uint64:
 @helper
 def _head_cell(joined: Array, start: int, size: int) -> tuple[uint64, int]:
     """A cell for the bytes from here on, and two of its 16 low bits."""
-    key = mixed(load_u64(joined, start) * STEP + (load_u64(joined, start + 8) >> uint64(1)))
-    return _scaled(key, size), 1 << int(int32(key & uint64(15))) | 1 << int(int32(key >> uint64(4) & uint64(15)))
+    low = load_u64(joined, start) * STEP
+    key = ((low ^ low >> uint64(32)) + load_u64(joined, start + 8)) * STEP
+    first, second = int32(key >> uint64(28) & uint64(15)), int32(key >> uint64(32) & uint64(15))
+    return _scaled(key, size), 1 << int(first) | 1 << int(second)
 
 
 @kernel
@@ -122,12 +141,15 @@ def mark_possible_repeats(joined: Array, places: Array, tokens: int, room: Room)
     for token in range(tokens - 4):
         cell, bits = _head_cell(joined, places[token], tokens)
         cells[cell] |= bits | (bits << 16) * (cells[cell] & bits == bits)
+    fill(places, tokens + 1, tokens + LONGEST_NGRAM, places[tokens])
+    for token in range(tokens - 4):
+        short, limit = uint8(4), int32(places[token] + _HEAD)
+        for longer in range(5, LONGEST_NGRAM + 1):
+            short = uint8(short + (places[uint64(token + longer)] < limit))
+        marks[token] = short
     for token in range(tokens - 4):
         cell, bits = _head_cell(joined, places[token], tokens)
-        size, limit = 4, places[token] + _HEAD
-        for longer in range(5, LONGEST_NGRAM + 1):
-            size += places[uint64(min(token + longer, tokens))] < limit
-        marks[token] = size = LONGEST_NGRAM if cells[cell] >> 16 & bits == bits else size
+        marks[token] = size = LONGEST_NGRAM if cells[cell] >> 16 & bits == bits else marks[token]
         candidates += size > 4
     return candidates
 
@@ -138,10 +160,11 @@ def repeated_ngram_chars(joined: Array, places: Array, tokens: int, size: int, c
     slots, total, first = min(4 * candidates + 1, len(room.cells)), 0, 0
     room.cells[:slots] = -1
     while first + size <= tokens:
-        if room.marks[uint64(first)] >= size and _was_seen(joined, places, first, size, room.cells, slots):
+        under = bytes_before(((load_u64(room.marks, first) | HIGH_BITS) - ONES * uint64(size)) & HIGH_BITS)
+        if under == 0 and _was_seen(joined, places, first, size, room.cells, slots):
             total, first = total + count_chars(joined, places[first], places[first + size]), first + size
         else:
-            first += 1
+            first += max(under, 1)  # past the marks that are under the size
     return total
 
 
