@@ -10,8 +10,10 @@ from glothouse.udfs.buffers import Array, string_buffers
 from glothouse.udfs.declare import udf
 from glothouse.udfs.equivalence import composed_text
 from glothouse.udfs.machine import kernel
+from glothouse.udfs.scanning import find_byte
 
 _LOW_BITS = uint64(0x0101010101010101)
+_PART = 1 << 14  # bytes
 
 
 @udf(["TEXT", "TEXT", "BIGINT"], "UBIGINT[]", arrow=True)
@@ -66,17 +68,29 @@ def _fingerprint(
     prints: Array, is_empty: Array,
 ) -> None:  # fmt: skip
     for text in range(len(prints)):
-        found = units.hash_units(data, offsets[text], offsets[text + 1], folds, hashes, starts)
-        count = units.hash_windows(hashes, found, min(size, found))  # a short text is its one run
-        is_empty[text] = count == 0
+        at, stop, kept, runs = offsets[text], offsets[text + 1], 0, 0
         ones[:] = 0
-        for first in range(0, count, 255):  # eight bits are counted at once, each in a byte
-            block = hashes[first : min(first + 255, count)]
-            for shift in range(8):
-                packed = uint64(0)
-                for index in range(len(block)):
-                    packed += (block[index] >> uint64(shift)) & _LOW_BITS
-                for byte in range(8):
-                    ones[8 * byte + shift] += np.int64((packed >> uint64(8 * byte)) & uint64(255))
+        while at < stop:  # a long text goes in parts that end before a space, and each begins with the last units
+            first, at = at, find_byte(data, min(at + _PART, stop), stop, ord(" "))
+            found = kept + units.hash_units(data, first, at, folds, hashes[kept:], starts)
+            is_whole = at == stop and not runs
+            count = units.hash_windows(hashes, found, min(size, found) if is_whole else size)  # a short text is one run
+            _count_ones(hashes, count, ones)
+            kept, runs = found - count, runs + count
+            for index in range(kept):
+                hashes[index] = hashes[count + index]
+        is_empty[text] = runs == 0
         for bit in range(64):
-            prints[text] |= uint64(2 * ones[bit] > count) << uint64(bit)
+            prints[text] |= uint64(2 * ones[bit] > runs) << uint64(bit)
+
+
+@kernel
+def _count_ones(hashes: Array, count: int, ones: Array) -> None:
+    for first in range(0, count, 255):  # eight bits are counted at once, each in a byte
+        block = hashes[first : min(first + 255, count)]
+        for shift in range(8):
+            packed = uint64(0)
+            for index in range(len(block)):
+                packed += (block[index] >> uint64(shift)) & _LOW_BITS
+            for byte in range(8):
+                ones[8 * byte + shift] += np.int64((packed >> uint64(8 * byte)) & uint64(255))

@@ -6,11 +6,14 @@ import math
 import random
 import re
 
+import numpy as np
+
 from glothouse.udfs import characters, word_lists
 from glothouse.udfs.roots.character_signals import character_signals
 from glothouse.udfs.roots.cleaning import clean_text
 from glothouse.udfs.roots.controls import has_controls
 from glothouse.udfs.roots.word_signals import word_signals
+from glothouse.udfs.shingles import shingle_hashes, simhash
 from tests.udfs.test_sifting import call
 
 SPECIAL, SPACES = ("".join(characters.listed(name)) for name in ("roots_special", "roots_spaces"))
@@ -59,3 +62,14 @@ def test_words_and_pairs():
             "closed_class": min(sum(one in listed for one in [*words, *pairs]) / max(len(words), 1), 1),
             "flagged": None,
         }
+
+
+def test_a_text_that_is_read_in_parts():
+    text = " ".join(CHANCE.choices(["é中ab", "cd", "𝒜", "x" * 9], k=8000))
+    [found] = call(word_signals, [text], "", "spaces", 7, "", "")
+    assert found["words"] == 8000
+    assert found["repetition"] == sum(count for count in ngram_counts(text.split(), 7) if count > 1) / 7994
+    for style in "roots_words", "roots_characters":
+        hashes = np.array(call(shingle_hashes, [text], style, 6)[0], np.uint64)
+        majority = (2 * np.count_nonzero(hashes & np.uint64(1 << bit)) > len(hashes) for bit in range(64))
+        assert call(simhash, [text], style, 6) == [sum(int(is_set) << bit for bit, is_set in enumerate(majority))]

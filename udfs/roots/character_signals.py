@@ -19,7 +19,7 @@ from glothouse.udfs.utf8 import decode_all
 def character_signals(texts: pa.Array, ngram_sizes: pa.Array) -> pa.Array:
     """Characters, the share of special ones, and the share of n-grams that the most repeated make up."""
     data, offsets = string_buffers(texts)
-    results, scratch = np.zeros((3, len(texts))), (units.room(offsets), repeats.new_counts(offsets))
+    results, scratch = np.zeros((3, len(texts))), (units.room(offsets, np.uint32), repeats.new_counts(offsets))
     _measure(data, offsets, ngram_sizes.to_numpy(), classes.table(), *scratch, results)
     return pa.StructArray.from_arrays([results[0].astype(np.int32), *results[1:]], ["chars", "special", "repetition"])
 

@@ -14,9 +14,10 @@ from glothouse.udfs.machine import helper, kernel
 from glothouse.udfs.roots import classes, repeats
 from glothouse.udfs.roots.classes import LOWER, LOWER_IS_SPECIAL, SPECIAL, SPLITS, UNSPACED
 from glothouse.udfs.roots.repeats import Counts
-from glothouse.udfs.utf8 import decode, decode_all
+from glothouse.udfs.utf8 import decode, decode_all, is_continuation
 
 _BASE, _PAIR_BASE = uint64(0xD1342543DE82EF95), uint64(0xA0761D6478BD642F)
+_BLOCK = 1 << 12  # bytes that are decoded at once
 _NAMES = ["words", "repetition", "closed_class", "flagged"]
 
 
@@ -72,7 +73,10 @@ def word_signals(
     plans = [_plan(*one) for one in settings]
     styles, lists = np.array([style for style, _ in plans]), [one for _, own in plans for one in own]
     bounds, (data, offsets) = np.cumsum([0, *map(len, lists)]), string_buffers(texts)
-    results, scratch = np.zeros((4, len(texts))), (units.room(offsets), repeats.new_counts(offsets))
+    results, scratch = (
+        np.zeros((4, len(texts))),
+        (np.empty(_BLOCK + 4, np.uint32), units.room(offsets), repeats.new_counts(offsets)),
+    )
     by_settings = styles, np.concatenate(lists), bounds
     _measure(data, offsets, which, ngram_size.to_numpy(), *by_settings, classes.table(), *scratch, results)
     shares = [pa.array(row, mask=np.isnan(row)) for row in results[2:]]
@@ -89,11 +93,11 @@ def _plan(language: str, splitting: str, *lists: str) -> tuple[tuple[int, bool],
 @kernel
 def _measure(
     data: Array, offsets: Array, which: Array, ngram_sizes: Array, styles: Array, lists: Array, bounds: Array,
-    table: Array, hashes: Array, counts: Counts, results: Array,
+    table: Array, codes: Array, hashes: Array, counts: Counts, results: Array,
 ) -> None:  # fmt: skip
     for text in range(len(which)):
-        own, chars = which[text], decode_all(data, offsets[text], offsets[text + 1], hashes)
-        count, results[0, text] = _hash_words(hashes, chars, table, styles[own, 0])
+        own, start, stop = which[text], offsets[text], offsets[text + 1]
+        count, results[0, text] = _hash_words(data, start, stop, table, styles[own, 0], codes, hashes)
         for kind in range(2):
             slots = lists[bounds[2 * own + kind] : bounds[2 * own + kind + 1]]
             results[2 + kind, text] = _listed_share(hashes, count, styles[own, 1], slots) if len(slots) > 1 else np.nan
@@ -102,22 +106,29 @@ def _measure(
 
 
 @kernel
-def _hash_words(values: Array, chars: int, table: Array, alone: int) -> tuple[int, int]:
-    """Replaces characters by words. Counts them in lower case, and as written: lowering makes a few letters special.
+def _hash_words(
+    data: Array, at: int, stop: int, table: Array, alone: int, codes: Array, hashes: Array
+) -> tuple[int, int]:
+    """The number of words in lower case, and as written: lowering makes a few letters special.
 
     It has no branch on where words end, which no processor could predict.
     """
-    values[chars], count, written, before, is_written = ord(" "), 0, 0, 0, False
+    count, written, before, is_written = 0, 0, 0, False
     running, word, is_open = uint64(0), uint64(0), False
-    for char in range(chars + 1):
-        kind = int(table[values[uint64(char)]])
-        ends, is_letter = kind & (SPLITS | alone) | before != 0, kind & LOWER_IS_SPECIAL == 0
-        values[uint64(count)] = word
-        count, written = count + (ends & is_open), written + (ends & is_written)
-        is_open, is_written = is_open & (not ends), is_written & (not ends) | (kind & SPECIAL == 0)
-        running = _extended(running if is_open else uint64(0), kind)
-        word, is_open, before = running if is_letter else word, is_open | is_letter, kind & alone
-    return count, written
+    while at < stop:
+        first, at = at, min(at + _BLOCK, stop)
+        while at < stop and is_continuation(data[at]):
+            at += 1
+        for char in range(decode_all(data, first, at, codes)):
+            kind = int(table[codes[uint64(char)]])
+            ends, is_letter = kind & (SPLITS | alone) | before != 0, kind & LOWER_IS_SPECIAL == 0
+            hashes[uint64(count)] = word
+            count, written = count + (ends & is_open), written + (ends & is_written)
+            is_open, is_written = is_open & (not ends), is_written & (not ends) | (kind & SPECIAL == 0)
+            running = _extended(running if is_open else uint64(0), kind)
+            word, is_open, before = running if is_letter else word, is_open | is_letter, kind & alone
+    hashes[count] = word
+    return count + is_open, written + is_written
 
 
 @kernel
