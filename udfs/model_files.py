@@ -5,7 +5,7 @@ import contextvars
 import hashlib
 import json
 import os
-import time
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +33,8 @@ PUBLISHED = {
         f"{_FASTTEXT}/lid.176.ftz", "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
     ),
 }
-ANSWER_SECONDS = 3600
+# What cannot change: the files of a commit, and GPT-2's tokenizer, which the recipes name by default.
+_SETTLED = re.compile(r"hf://([^@]+@[0-9a-f]{40}/.+|openai-community/gpt2/tokenizer\.json)")
 _OFFLINE = contextvars.ContextVar("offline", default=False)
 
 
@@ -104,17 +105,19 @@ def _digest(text: str) -> str:
 
 
 def _hub_file(reference: str) -> Path:
-    """The hub's answer holds for a while, so that a series of builds neither asks again nor changes its file."""
-    note = cache.location(f"hub/{_digest(os.environ.get('HF_ENDPOINT', '') + reference)}.answer")
+    """Asking takes a third of a second, so the answer is kept for a file that cannot change."""
+    if not _SETTLED.fullmatch(reference):
+        return _asked(reference)
+    note = cache.location(f"hub/{_digest(os.environ.get('HF_ENDPOINT', '') + reference)}.file")
     with contextlib.suppress(OSError, ValueError):  # there is none, or its file is gone
-        asked_at, name, checksum = json.loads(note.read_text())
-        if 0 <= time.time() - asked_at < ANSWER_SECONDS and cache.checksum(Path(name)) == checksum:
+        name, checksum = json.loads(note.read_text())
+        if cache.checksum(Path(name)) == checksum:
             return Path(name)
     path = _asked(reference)
     if not is_offline():
         with contextlib.suppress(OSError):
             note.parent.mkdir(parents=True, exist_ok=True)
-            note.write_text(json.dumps([time.time(), str(path), cache.checksum(path)]))
+            note.write_text(json.dumps([str(path), cache.checksum(path)]))
     return path
 
 

@@ -90,17 +90,16 @@ def test_a_model_is_downloaded_once(name, store):
     assert store.starts == [0]
 
 
-def test_the_hub_is_asked_again_only_after_a_while_or_if_the_file_is_gone(hub, monkeypatch):
-    def requests():
+def test_the_hub_is_asked_again_about_a_branch_but_not_about_a_commit(hub):
+    def requests(revision=COMMIT):
         hub.requests.clear(), forget()
-        assert tokenizer_files.pin("me/model") == sha256(FILES["tokenizer.json"])
+        assert tokenizer_files.pin(f"me/model@{revision}") == sha256(FILES["tokenizer.json"])
         return len(hub.requests)
 
     assert requests() and not requests()
     shutil.rmtree("hub")
     assert requests() and not requests()
-    monkeypatch.setattr(model_files, "ANSWER_SECONDS", 0)
-    assert requests()
+    assert requests("main") and requests("main")
 
 
 @either
@@ -142,7 +141,6 @@ def test_a_lasting_failure_is_neither_tried_again_nor_kept(name, store, mishap, 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_outlasts_failures_and_is_then_found_offline(kind, hub, store, monkeypatch):
-    monkeypatch.setattr(model_files, "ANSWER_SECONDS", 0)
     with model_files.offline(), pytest.raises(model_files.NotDownloaded):
         KINDS[kind]()
     assert hub.requests == store.requests == []
