@@ -12,15 +12,16 @@ from tests.storage.make_fixture import digests
 from tests.support import ENGLISH, TEST_MODEL, column, exchange, rows, wet, write
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("format_*.tar.xz")), ids=lambda path: path.name)
+@pytest.fixture
 def released(request):
-    """The digests of its tables, by version."""
-    with tarfile.open(request.param) as archive:
+    """The digests of its tables, by version. It is of format 1 unless a test asks for another."""
+    with tarfile.open(Path(__file__).with_name(f"format_{getattr(request, 'param', 1)}.tar.xz")) as archive:
         archive.extractall(filter="data")
     return json.loads(Path("digests.json").read_text())
 
 
 @pytest.mark.on_disk
+@pytest.mark.parametrize("released", range(1, FORMAT + 1), indirect=True)
 def test_it_opens_whole_and_goes_on_building(released, run):
     assert {version: digests("corpus", version) for version in released} == released
     doc_id = column("select min(doc_id) from oscar.documents")[0]
@@ -28,7 +29,8 @@ def test_it_opens_whole_and_goes_on_building(released, run):
         assert run(*command).status == 0
     assert "Wrote 4 documents" in run("export", "oscar", "out", "--at", "first").err
     run("export", "roots", "redacted", "--at", "first")
-    assert "most phone numbers remain" in Path("redacted/README.md").read_text()
+    is_first_format = json.loads(Path("corpus/versions/1.json").read_text())["format"] == 1
+    assert ("most phone numbers remain" in Path("redacted/README.md").read_text()) == is_first_format
 
     old = rows("select doc_id, collection, text from raw.documents order by all")
     assert glothouse.build(wet("new.wet.gz", ENGLISH), lid_model=TEST_MODEL, verify=True).beyond_repair == []
