@@ -1,12 +1,13 @@
 """JSON Lines: the columns of the recipe's documents, with an input row's own `fields` beside them."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from glothouse.core.sqltext import quoted
 from glothouse.reports import features
 from glothouse.reports.features import Feature
 from glothouse.reports.releases import Format
@@ -18,10 +19,6 @@ _FROM_FIELDS = ("url", "language", "title", "date")  # columns that were read fr
 _EVEN_IF_NULL = ("url", "language")
 _BYTES = pa.large_binary()
 _decode = msgspec.json.Decoder(float_hook=float).decode
-
-
-def quoted(column: str) -> str:
-    return '"' + column.replace('"', '""') + '"'
 
 
 def as_json(column: str, kind: "DuckDBPyType") -> str:
@@ -57,7 +54,7 @@ class Jsonl(Format):
     def _lines(self, rows: pa.RecordBatch) -> pa.Array:
         """The fields are copied as text, so each keeps its every digit."""
         texts = rows["fields"].cast(_BYTES).to_pylist()
-        fields = [_decode(text) if text else {} for text in texts]
+        fields: list[dict[str, Any]] = [_decode(text) if text else {} for text in texts]
         for own in filter(None, fields):
             features.add_fields(self._own, own)
         taken, members = set[str]().union(*fields), []

@@ -6,9 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from glothouse.core.sqltext import quoted
 from glothouse.reports.parts import Part
 from glothouse.reports.releases import Format
-from glothouse.reports.releases.jsonl import as_json, quoted
+from glothouse.reports.releases.jsonl import as_json
 
 
 class Parquet(Format):

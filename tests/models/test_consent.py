@@ -8,7 +8,7 @@ import pytest
 
 import glothouse
 import glothouse.cli
-from glothouse.core.model import SHARD, TABLE
+from glothouse.core.model import SHARD, TABLE, upstream
 from glothouse.planning import graph
 from glothouse.project import selection, settings
 from glothouse.project.project import Project
@@ -42,7 +42,7 @@ def hosts(recipe, warehouse="corpus", at=None):
 
 
 def _read_by(models, name):
-    return {one.name for one in graph.upstream(models, [name], lambda _: True)}
+    return {one.name for one in upstream(models, [name], lambda _: True)}
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """A model, rendered: what the planner orders, the workers run and a version records."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -138,6 +138,23 @@ def kept_texts(recipe: str) -> str:
 
 def candidate_texts(recipe: str) -> str:
     return f"{recipe}.candidate_texts"
+
+
+def upstream(models: Mapping[str, Model], names: Collection[str], is_followed: Callable[[Model], bool]) -> list[Model]:
+    """The named models and, for each that is followed, those that it reads; in an order to run them."""
+    needed = set(names)
+    for model in reversed(list(models.values())):
+        if model.name in needed and is_followed(model):
+            needed.update(model.refs)
+    return [model for model in models.values() if model.name in needed]
+
+
+def model_sources(models: Iterable[Model]) -> dict[str, set[str]]:
+    """Each of these models, which are in an order to run them, with itself and all of them that it is made from."""
+    found: dict[str, set[str]] = {}
+    for model in models:
+        found[model.name] = {model.name}.union(*(found.get(ref, ()) for ref in model.refs))
+    return found
 
 
 def load_of(shard: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from glothouse.core import sqltext, tasks
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import BUCKET, CORPUS, SLOTS, VIEW, WHOLE, Model, bucket_name, slots_of
+from glothouse.core.model import BUCKET, CORPUS, SLOTS, VIEW, WHOLE, Model, bucket_name, slots_of, upstream
 from glothouse.execution.executors.pool import Pool
 from glothouse.execution.shuffle import EXPANSION, Shuffled
 from glothouse.planning import graph
@@ -98,7 +98,7 @@ def _only_in(some: Sequence[Run], others: Sequence[Run], folder: str) -> Callabl
 
 def gathered(runner: "Runner", manifest: Manifest, readers: Sequence[str]) -> Manifest:
     """For shard models: with the bucket tables that they read in one file each, so that no shard opens every bucket."""
-    read = graph.upstream(manifest.models, readers, lambda one: one.name in readers or one.kind == VIEW)
+    read = upstream(manifest.models, readers, lambda one: one.name in readers or one.kind == VIEW)
     tables = [one for one in read if one.scope == BUCKET and one.buckets > 1]
     runner.run("", manifest, [tasks.Gather(one.name) for one in tables if not runner.partitions.has(one.folder, WHOLE)])
     whole = {one.name: dataclasses.replace(one, scope=CORPUS) for one in tables}

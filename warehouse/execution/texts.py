@@ -11,7 +11,7 @@ import msgspec
 from glothouse.core import sqltext, tasks
 from glothouse.core.errors import GlothouseError
 from glothouse.core.manifest import Input, Manifest
-from glothouse.core.model import RECORDS, SHARD, TABLE, VIEW, Model, candidate_texts, kept_texts, load_of
+from glothouse.core.model import RECORDS, SHARD, TABLE, VIEW, Model, candidate_texts, kept_texts, load_of, upstream
 from glothouse.planning.plan import Plan
 from glothouse.storage import keeping
 from glothouse.storage.keeping import HAS_DISCARDED, Keeping
@@ -121,12 +121,9 @@ class Texts:
     def _buildable(self, manifest: Manifest, held: Keeping, shard: str, coming: Sequence[str]) -> Iterator[Model]:
         """The models that could run on a shard, as all that they read is stored or about to be."""
         there, has = set[str](), self._runner.partitions.has
-        wanted = {name for name, model in manifest.models.items() if may_hold_text(model)}
-        for model in reversed(manifest.models.values()):
-            wanted.update(model.refs if model.name in wanted and (model.kind == VIEW or may_hold_text(model)) else ())
-        for name, model in manifest.models.items():
-            if name not in wanted:
-                continue
+        holders = [name for name, model in manifest.models.items() if may_hold_text(model)]
+        for model in upstream(manifest.models, holders, lambda one: one.kind == VIEW or may_hold_text(one)):
+            name = model.name
             if can_run := there.issuperset(model.refs):
                 yield model
             if model.kind == VIEW:

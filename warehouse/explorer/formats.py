@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from glothouse.reports import names
+
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]")
 _LETTER = re.compile(r"[^\W\d_]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -27,10 +29,7 @@ def exact(value: float | None) -> str:
 
 
 def percent(part: float | None, whole: float = 1) -> str:
-    if part is None or not whole:
-        return "–"
-    share = part / whole
-    return "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+    return "–" if part is None or not whole else names.percent(part / whole)
 
 
 def cell(value: object) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from glothouse.core.manifest import Input, Manifest
-from glothouse.core.model import CORPUS, RECORDS, SHARD, VIEW, Model, load_of
-from glothouse.planning import graph, shards
+from glothouse.core.model import CORPUS, RECORDS, SHARD, VIEW, Model, load_of, upstream
+from glothouse.planning import shards
 from glothouse.planning.plan import Plan
 from glothouse.storage.partitions import Partitions, Total
 
@@ -131,7 +131,7 @@ def _has(manifest: Manifest, name: str) -> bool:
 
 
 def _reads_input(plan: Plan, model: Model) -> bool:
-    return any(not one.sql for one in graph.upstream(plan.manifest.models, [model.name], lambda _: True))
+    return any(not one.sql for one in upstream(plan.manifest.models, [model.name], lambda _: True))
 
 
 def _stale_share(plan: Plan, model: Model) -> float:

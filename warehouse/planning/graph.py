@@ -1,21 +1,12 @@
-"""How models depend on each other: what one needs, and the fingerprints that follow."""
+"""The fingerprints that follow from how models depend on each other."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from glothouse.core import sqltext
-from glothouse.core.model import FILES, SHARD, Model
+from glothouse.core.model import FILES, SHARD, Model, upstream
 
 RAW_LAYOUT = "1"  # of the tables that ingest writes; changing it takes a migration
-
-
-def upstream(models: Mapping[str, Model], names: Collection[str], is_followed: Callable[[Model], bool]) -> list[Model]:
-    """The named models and, for each that is followed, those that it reads; in an order to run them."""
-    needed = set(names)
-    for model in reversed(list(models.values())):
-        if model.name in needed and is_followed(model):
-            needed.update(model.refs)
-    return [model for model in models.values() if model.name in needed]
 
 
 def fingerprinted(models: Mapping[str, Model], shards: Sequence[str], files: object) -> dict[str, Model]:

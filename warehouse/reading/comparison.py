@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from glothouse.core import sqltext
 from glothouse.core.errors import ReportError, UsageError, unknown
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import AUDIT, Model
+from glothouse.core.model import AUDIT, Model, upstream
 from glothouse.core.sqltext import identifier, literal
-from glothouse.planning import changes, graph
+from glothouse.planning import changes
 from glothouse.project.files import SHIPPED_SQL
 from glothouse.reading import sharing
 from glothouse.reading.connection import naming_damage, open_version
@@ -42,7 +42,7 @@ class Side:
         """All of them, or the recipe's with those that they read."""
         models = self.manifest.models
         own = [name for name, model in models.items() if model.kind != AUDIT and self.recipe in (None, model.recipe)]
-        return {model.name: model for model in graph.upstream(models, own, lambda _: True)}
+        return {model.name: model for model in upstream(models, own, lambda _: True)}
 
 
 class Comparison:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from glothouse.core.errors import GlothouseError, ReportError, UsageError, explained, unknown
 from glothouse.core.manifest import Input, Manifest
-from glothouse.core.model import AUDIT, RECORDS, SHARD, VIEW
+from glothouse.core.model import AUDIT, RECORDS, SHARD, VIEW, upstream
 from glothouse.core.sqltext import identifier, literal
 from glothouse.execution import progress
 from glothouse.execution.executors.local import LocalPool
@@ -156,20 +156,18 @@ def _verify(
     A condition can reach tables through macros, so all those of a recipe that it mentions count as read.
     """
     mentioned = set(re.findall(r"\w+", (where or "").lower()))
-    waiting = [RECORDS, *(f"{recipe}.{table}" for table in ("documents", "verdicts", *also_read))]
-    waiting += [name for name, model in manifest.models.items() if model.recipe in mentioned and model.kind != AUDIT]
-    partitions, unread = Partitions(store, verify=store.files.is_local), dict(manifest.models)
-    while waiting:
-        if model := unread.pop(waiting.pop(), None):
-            waiting += model.refs if model.kind == VIEW else []
-            names = model.partitions(manifest.shards)
-            partitions.journal(model.folder)  # before several threads ask for it
-            each = crew.threads.map if store.files.is_local else map
-            verdicts = each(partitions.has, itertools.repeat(model.folder), names)
-            for partition, is_sound in zip(names, verdicts, strict=True):
-                if not is_sound:
-                    path = store.files.address(partition_key(model.folder, partition))
-                    raise GlothouseError(f"{path} is missing or corrupt. Run `glothouse build --verify` to rebuild it.")
+    read = [RECORDS, *(f"{recipe}.{table}" for table in ("documents", "verdicts", *also_read))]
+    read += [name for name, model in manifest.models.items() if model.recipe in mentioned and model.kind != AUDIT]
+    partitions = Partitions(store, verify=store.files.is_local)
+    for model in upstream(manifest.models, read, lambda one: one.kind == VIEW):
+        names = model.partitions(manifest.shards)
+        partitions.journal(model.folder)  # before several threads ask for it
+        each = crew.threads.map if store.files.is_local else map
+        verdicts = each(partitions.has, itertools.repeat(model.folder), names)
+        for partition, is_sound in zip(names, verdicts, strict=True):
+            if not is_sound:
+                path = store.files.address(partition_key(model.folder, partition))
+                raise GlothouseError(f"{path} is missing or corrupt. Run `glothouse build --verify` to rebuild it.")
 
 
 def _by_shard(connection: "DuckDBPyConnection", manifest: Manifest, name: str) -> str:

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 from glothouse.core import sqltext
 from glothouse.core.errors import GlothouseError
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import VIEW
-from glothouse.planning import graph
+from glothouse.core.model import VIEW, upstream
 from glothouse.project import engine, opening
 from glothouse.project.project import Project
 from glothouse.storage import catalog, ledger
@@ -49,7 +48,7 @@ def _connected(store: Store, manifest: Manifest, query: str) -> "DuckDBPyConnect
     text = " ".join([query, *macros.values()]).lower()
     words = set(re.findall(r"\w+", text))
     named = [name for name in manifest.models if words.issuperset(name.lower().split("."))]
-    models = graph.upstream(manifest.models, named, lambda model: model.kind == VIEW)
+    models = upstream(manifest.models, named, lambda model: model.kind == VIEW)
     needs = {need for model in models if model.kind == VIEW for need in model.needs.items()}
     udfs = [udf for udf in project.udfs.values() if udf.name in words or (udf.name, udf.fingerprint) in needs]
     has_changed = any(manifest.macros.get(name, own) != own for name, own in macros.items())

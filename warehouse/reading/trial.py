@@ -11,12 +11,11 @@ import pyarrow as pa
 
 from glothouse.core.errors import UsageError, explained, unknown
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import FILES, RECORDS, SHARD, VIEW, Model, kept_texts
+from glothouse.core.model import FILES, RECORDS, SHARD, VIEW, Model, kept_texts, upstream
 from glothouse.core.sqltext import identifier
 from glothouse.execution.worker.staging import Desk
 from glothouse.ingest import slices
 from glothouse.ingest.events import Document as Record
-from glothouse.planning import graph
 from glothouse.project import binding, engine, user_udfs
 from glothouse.reading.connection import open_version
 from glothouse.reading.inspection import document
@@ -60,9 +59,7 @@ def compares(manifest: Manifest, recipe: str) -> bool:
 
 
 def _models(manifest: Manifest, recipe: str) -> list[Model]:
-    return graph.upstream(
-        manifest.models, [f"{recipe}.verdicts", f"{recipe}.documents", kept_texts(recipe)], lambda _: True
-    )
+    return upstream(manifest.models, [f"{recipe}.verdicts", f"{recipe}.documents", kept_texts(recipe)], lambda _: True)
 
 
 def _reading(models: list[Model], name: str) -> set[str]:

@@ -1,7 +1,6 @@
 """A warehouse's files in a folder. The system frees its locks and leases when their holder dies."""
 
 import contextlib
-import errno
 import fcntl
 import functools
 import os
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from glothouse.core.errors import explained
-from glothouse.storage.files import LOCK, SCRATCH, Files, Info, Locked, this_process
+from glothouse.storage.files import LOCK, READ_ONLY, SCRATCH, Files, Info, Locked, this_process
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -149,7 +148,7 @@ class Disk(Files):
         try:
             descriptor = os.open(self._lease_path(key), os.O_RDONLY | os.O_CREAT, 0o666)  # a copy may have skipped it
         except OSError as error:
-            if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+            if error.errno not in READ_ONLY:
                 raise
             return lambda: None
         fcntl.flock(descriptor, fcntl.LOCK_SH)

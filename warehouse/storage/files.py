@@ -5,6 +5,7 @@ A key is a path inside the warehouse, such as `versions/3.json`. Failures are ra
 
 import abc
 import contextlib
+import errno
 import os
 import socket
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ T = TypeVar("T")
 _REQUESTS_AT_ONCE = 16
 LOCK = "lock"  # the writer's
 SCRATCH = "scratch"  # keys under it pass between workers, and last as long as the writer's lock
+READ_ONLY = errno.EROFS, errno.EACCES, errno.EPERM  # the errors that someone gets who may not write
 
 
 class Info(NamedTuple):

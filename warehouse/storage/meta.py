@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import Model, Rule
+from glothouse.core.model import Model, Rule, model_sources
 from glothouse.core.sqltext import literal
 
 _TYPES = {str: "varchar", int: "integer", bool: "boolean", list: "varchar[]"}
@@ -27,11 +27,10 @@ def statements(manifest: Manifest, models: Sequence[Model]) -> Iterator[str]:
 
 def _lineage(models: Sequence[Model], selected: Sequence[str]) -> list[tuple[str, list[str], int]]:
     """Each recipe, with itself and the recipes that it reads from, and its place: the selected come first."""
-    of_model: dict[str, set[str]] = {}
+    sources, recipes = model_sources(models), {model.name: model.recipe for model in models}
     of_recipe: dict[str, set[str]] = {}
     for model in models:
-        of_model[model.name] = {model.recipe}.union(*(of_model.get(ref, ()) for ref in model.refs))
-        of_recipe.setdefault(model.recipe, set()).update(of_model[model.name])
+        of_recipe.setdefault(model.recipe, set()).update(recipes[name] for name in sources[model.name])
     order = dict.fromkeys([*(name.partition(".")[0] for name in selected), *of_recipe])
     return [(recipe, sorted(of_recipe.get(recipe, ())), place) for place, recipe in enumerate(order, 1)]
 

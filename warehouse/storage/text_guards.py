@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from glothouse.core import sqltext
 from glothouse.core.errors import NOT_KEPT
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import RECORDS, SHARD, TABLE, VIEW, Model, kept_texts
+from glothouse.core.model import RECORDS, SHARD, TABLE, VIEW, Model, kept_texts, upstream
 from glothouse.core.sqltext import identifier, literal
 from glothouse.storage import catalog
 
@@ -70,9 +70,7 @@ def statements(manifest: Manifest, tables: Container[str], queries: Mapping[str,
     """Guard these tables of a version for a reader. `queries` has what each readable model is defined as."""
     # These have all their text. But they may read a row that lacks its text before they leave that row out.
     whole = {f"{recipe}.documents" for recipe in manifest.keepers}
-    wanted = {"raw.documents", *whole}
-    for model in reversed(manifest.models.values()):
-        wanted.update(model.refs if model.name in wanted and model.kind == VIEW else ())
+    wanted = {one.name for one in upstream(manifest.models, {"raw.documents", *whole}, lambda one: one.kind == VIEW)}
     yield f"set variable {catalog.ONLY_SHARDS} = {literal(manifest.shards[:1])}"
     yield "set variable is_opening = true"  # for the views that refuse to be read
     twinned: dict[str, Model] = {}

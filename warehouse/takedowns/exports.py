@@ -1,7 +1,6 @@
 """Remember which documents each export held, so that a receipt can name the exports to replace."""
 
 import contextlib
-import errno
 import uuid
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from glothouse.core.errors import GlothouseError
 from glothouse.core.sqltext import literal
 from glothouse.project import engine
 from glothouse.storage import ledger
+from glothouse.storage.files import READ_ONLY
 from glothouse.storage.store import Store
 from glothouse.takedowns import hiding
 
@@ -71,7 +71,7 @@ def _enters(stack: contextlib.ExitStack, lock: contextlib.AbstractContextManager
     try:
         stack.enter_context(lock)
     except OSError as error:
-        if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+        if error.errno not in READ_ONLY:
             raise
         return False
     return True

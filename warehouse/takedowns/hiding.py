@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from glothouse.core import sqltext
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import AUDIT, RECORDS, TABLE, VIEW, Model, Rule, is_notes
+from glothouse.core.model import AUDIT, RECORDS, TABLE, VIEW, Model, Rule, is_notes, model_sources, upstream
 from glothouse.core.sqltext import identifier, literal
-from glothouse.planning import graph
 from glothouse.project.opening import Opened
 from glothouse.storage import catalog, ledger, meta, text_guards
 from glothouse.storage.ledger import TAKEDOWN
@@ -71,11 +70,7 @@ def columns_of(connection: "DuckDBPyConnection") -> dict[str, Columns]:
 
 def lineage(manifest: Manifest) -> dict[str, set[str]]:
     """Each table and view, with itself and all that it is made from."""
-    found: dict[str, set[str]] = {}
-    for name, model in manifest.models.items():
-        if model.kind != AUDIT:
-            found[name] = {name}.union(*(found.get(ref, ()) for ref in model.refs))
-    return found
+    return model_sources(model for model in manifest.models.values() if model.kind != AUDIT)
 
 
 def has_doc_id(columns: Columns) -> bool:
@@ -106,7 +101,7 @@ def reads_all_shards(connection: "DuckDBPyConnection", manifest: Manifest, view:
     """Whether a view reads a summary that `hide` has made a view of the whole corpus."""
     query = "select schema_name || '.' || view_name from duckdb_views() where contains(sql, 'without_withheld')"
     afresh = {name for (name,) in connection.sql(query).fetchall()}
-    return any(one.name in afresh for one in graph.upstream(manifest.models, [view], lambda one: one.kind == VIEW))
+    return any(one.name in afresh for one in upstream(manifest.models, [view], lambda one: one.kind == VIEW))
 
 
 def still_in(rows: str, fresh: str, columns: Columns) -> str:

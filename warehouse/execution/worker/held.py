@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from glothouse.core.model import VIEW, Model
-from glothouse.planning import graph
+from glothouse.core.model import VIEW, Model, upstream
 from glothouse.storage import text_guards
 
 if TYPE_CHECKING:
@@ -52,4 +51,4 @@ class Held:
 
     def _read_by(self, models: Sequence[Model]) -> set[str]:
         refs = {name for model in models for name in model.refs}
-        return {one.name for one in graph.upstream(self._models, refs, lambda one: one.kind == VIEW)}
+        return {one.name for one in upstream(self._models, refs, lambda one: one.kind == VIEW)}

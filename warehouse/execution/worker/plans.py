@@ -18,10 +18,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from glothouse.core import sqltext
-from glothouse.core.model import AUDIT, RECORDS, SHARD, VIEW, Model
+from glothouse.core.model import AUDIT, RECORDS, SHARD, VIEW, Model, upstream
 from glothouse.core.sqltext import identifier, literal
 from glothouse.execution.worker.outbox import Outbox
-from glothouse.planning import graph
 from glothouse.project import binding
 from glothouse.storage import parquet
 from glothouse.storage.partitions import partition_key
@@ -67,7 +66,7 @@ class Plans:
         if self._rows[RECORDS] is None or model.step or model.reads_earlier or model.late_macros:
             return False
         if model.name not in self._read:
-            self._read[model.name] = graph.upstream(self._models, model.refs, lambda one: one.kind == VIEW)
+            self._read[model.name] = upstream(self._models, model.refs, lambda one: one.kind == VIEW)
         if not all(self._is_ready(one) for one in self._read[model.name]):
             return False
         result = self._connected().execute(self._prepared.get(model.name) or self._prepare(model))

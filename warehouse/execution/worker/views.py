@@ -7,9 +7,8 @@ import pyarrow as pa
 
 from glothouse.core import sqltext
 from glothouse.core.errors import explained
-from glothouse.core.model import AUDIT, RECORDS, VIEW, Model, Part
+from glothouse.core.model import AUDIT, RECORDS, VIEW, Model, Part, upstream
 from glothouse.core.sqltext import identifier, literal
-from glothouse.planning import graph
 from glothouse.project import engine
 from glothouse.storage import parquet
 from glothouse.storage.partitions import Partitions, partition_key
@@ -49,7 +48,7 @@ class Views:
         in_memory: Mapping[str, pa.Table] = {}, shown: Collection[str] = (),
     ) -> set[str]:  # fmt: skip
         """These models, and what those that are views read, unless they are `shown` already. Returns their names."""
-        needed = [one for one in graph.upstream(models, names, lambda one: one.kind == VIEW) if one.name not in shown]
+        needed = [one for one in upstream(models, names, lambda one: one.kind == VIEW) if one.name not in shown]
         for model in needed:
             with explained(model.origin):
                 self.show(model, shards, in_memory)

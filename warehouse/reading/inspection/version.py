@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from glothouse.core.manifest import Manifest
-from glothouse.core.model import SHARD, TABLE, VIEW, Model
+from glothouse.core.model import SHARD, TABLE, VIEW, Model, upstream
 from glothouse.core.sqltext import identifier, literal
-from glothouse.planning import graph
 from glothouse.project import declarations
 from glothouse.reports import recipes
 from glothouse.storage import catalog
@@ -88,7 +87,7 @@ class Version:
         return self.checks(model)
 
     def _upstream(self, recipe: str) -> list[Model]:
-        return graph.upstream(self.manifest.models, [f"{recipe}.documents"], lambda _: True)
+        return upstream(self.manifest.models, [f"{recipe}.documents"], lambda _: True)
 
     def stored_under(self, recipe: str, *columns: str) -> Iterator[str]:
         """The stored tables with these columns that a recipe's documents come from, the nearest first."""
