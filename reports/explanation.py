@@ -60,14 +60,17 @@ def explain(
         heading = f"Document {doc_id}: {url or 'no URL'}; collection {collection}; {path} at {offset:,}"
         yield escapes.terminal(heading) + "\n"
         yield from extraction(doc_id) if has_text else [_NOT_KEPT]
+        read = connection.sql(f"select text from raw.documents where doc_id = {doc_id}").fetchall() if has_text else []
         for recipe in [only] if only else judging:
-            yield from _in_recipe(connection, recipe, doc_id, has_text)
+            yield from _in_recipe(connection, recipe, doc_id, read[0][0] if read else None)
         yield "\n"
     if len(found) > _MOST_DOCUMENTS:
         yield f"{len(found) - _MOST_DOCUMENTS:,} more documents have this URL.\n"
 
 
-def _in_recipe(connection: "DuckDBPyConnection", recipe: str, doc_id: int, has_text: bool) -> Iterator[str]:
+def _in_recipe(connection: "DuckDBPyConnection", recipe: str, doc_id: int, before: str | None) -> Iterator[str]:
+    """`before` is the text that was read, if it was kept."""
+
     def query(sql: str) -> Any:
         return connection.sql(sql.format(identifier(recipe), literal(recipe)).replace("$id", str(doc_id)))
 
@@ -77,16 +80,12 @@ def _in_recipe(connection: "DuckDBPyConnection", recipe: str, doc_id: int, has_t
     yield from (escapes.terminal(f"   {one} asks: {asked[one]}") + "\n" for one in reasons if asked.get(one))
     present = recipes.Columns(connection, recipe)
     for needed, sql in _DETAILS.items():
-        if not has_text and "raw.lines" in sql:
+        if before is None and "raw.lines" in sql:
             continue
         if needed in present and len(lines := list(tables.render(query(sql).limit(_MOST_LINES), "table", 80))) > 2:
             yield from ("\n", *lines)
-    if has_text and "documents" in present and "lines.probability" not in present:
-        texts = query(
-            "select read.text, own.text from raw.documents as read "
-            "join {0}.documents as own using (doc_id) where doc_id = $id"
-        )
-        for before, after in texts.fetchall():
+    if before is not None and "documents" in present and "lines.probability" not in present:
+        for (after,) in query("select text from {0}.documents where doc_id = $id").fetchall():
             changed = [
                 f"{sign} {escapes.terminal(line)[:200]}\n" for sign, line in line_changes(before, after) if sign != " "
             ]
