@@ -3,6 +3,7 @@
 import gzip
 import os
 import pty
+import random
 import subprocess
 import sys
 import termios
@@ -18,8 +19,10 @@ from tests.support import (
     FRENCH,
     TEST_MODEL,
     column,
+    jsonl,
     members,
     needs_data,
+    paragraphs,
     record,
     response,
     rows,
@@ -234,3 +237,17 @@ def test_a_dry_run_downloads_no_model(run, monkeypatch):
         monkeypatch.setitem(PUBLISHED, "lid.176.bin", Published(f"{address}/lid", "0" * 64))
         assert "oscar.lines" in run("build", wet("a.wet", ENGLISH), "--dry-run").out
     assert log == []
+
+
+def test_texts_that_are_held_in_memory_give_the_tables_that_stored_ones_give():
+    """A shard of over 2 MB has them held for the later models of the same build."""
+    lines = [*paragraphs("en"), "See our privacy policy for more.", "Write to a.b@example.org or call us today."]
+    chance = random.Random(0)
+    path = jsonl("en.jsonl", {f"page{n}": "\n".join(chance.sample(lines, 9)) for n in range(1500)})
+    options = {"lid_model": TEST_MODEL, "variables": {"fineweb.tokenizer": ""}}
+    assert Path(path).stat().st_size > 2 << 20
+    glothouse.build(path, warehouse="held", select="fineweb.pii", **options)
+    glothouse.build(path, select="fineweb.c4", **options)
+    glothouse.build(select="fineweb.pii")
+    for table in "c4", "signals", "pii":
+        assert rows(query := f"from fineweb.{table} order by doc_id", "held") == rows(query) != []

@@ -1,4 +1,4 @@
-"""Keep a shard's tables of text in memory for as long as its later models read them."""
+"""While a shard is in memory, keep its tables of text there too, for as long as later models read them."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _BATCH_BYTES = 2 << 20  # DuckDB would hand a UDF 2,048 pages at once, which fit no cache
+_HUGE_BYTES = 16 << 20  # more copies of such a document would raise the peak of memory
 _PLAIN_TYPES = {"BOOLEAN", "INTEGER", "BIGINT", "FLOAT", "DOUBLE", "VARCHAR"}  # Arrow and Parquet keep these alike
 
 
@@ -22,7 +23,8 @@ class Held:
     ) -> None:  # fmt: skip
         self._connection, self.tables = connection, dict(given)
         self._models, self._waiting = models, list(wanted)
-        self._is_small = any(table.nbytes < _BATCH_BYTES for table in given.values())
+        sizes = [batch.nbytes for table in given.values() for batch in table.to_batches()]
+        self._is_worthwhile = sum(sizes) > _BATCH_BYTES and max(sizes) < _HUGE_BYTES
 
     def close(self) -> None:
         for name in self.tables:
@@ -38,7 +40,7 @@ class Held:
     def rows(self, model: Model, query: str) -> pa.Table | None:
         """Runs a model's query if its rows are worth holding."""
         may_have_text = text_guards.may_hold_text(model) and model.is_compressed and "text" in model.sql
-        if self._is_small or not may_have_text or model.name not in self._read_by(self._waiting[1:]):
+        if not (self._is_worthwhile and may_have_text) or model.name not in self._read_by(self._waiting[1:]):
             return None
         result = self._connection.sql(query)
         kinds = dict(zip(result.columns, map(str, result.types), strict=True))
