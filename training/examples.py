@@ -1,6 +1,7 @@
 """Pages as blocks, each with a label and a weight."""
 
 import zlib
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,15 @@ def _is_lead(batch: Batch) -> Array:
 
 
 def _with_copies(labels: Array, counts: Array, batch: Batch) -> Array:
-    """Which copy of a passage the main text took cannot be told, so all are main text."""
-    best = np.zeros(len(labels))
-    np.maximum.at(best, batch.echoes["original"], labels)
-    return np.where(counts >= _PASSAGE, best[batch.echoes["original"]], labels)
+    """Which copies of a passage the main text took cannot be told, so they are the first in each part of the layout."""
+    copies, found = defaultdict(list), labels.copy()
+    for number in np.flatnonzero(counts >= _PASSAGE):
+        copies[batch.echoes["original"][number]].append(number)
+    for numbers in (np.array(one) for one in copies.values() if len(one) > 1):
+        best_first, groups = np.sort(labels[numbers])[::-1], batch.echoes["group"][numbers]
+        for alike in (numbers[groups == group] for group in np.unique(groups)):
+            found[alike] = best_first[: len(alike)]
+    return found
 
 
 def _importance(labels: Array, counts: Array) -> Array:

@@ -17,11 +17,11 @@ from glothouse.udfs.main_text.features import NAME_UNIT
 from training.examples import FOLDS, Example
 
 T = TypeVar("T")
-TREES = (80, 160)  # in each round
+TREES = (100, 160)  # in each round
 _LEAVES, _LEAST_SITES, _NAME_PENALTY = 32, 5, 0.15
 _SURELY_SAMPLED = 0.03  # a lighter block is sampled in proportion to its weight
 _BOOSTING = {
-    "objective": "cross_entropy", "num_leaves": _LEAVES, "learning_rate": 0.09, "feature_fraction": 0.3,
+    "objective": "cross_entropy", "num_leaves": _LEAVES, "learning_rate": 0.09, "feature_fraction": 0.2,
     "min_sum_hessian_in_leaf": 0.6, "lambda_l2": 3.0, "max_bin": 63, "boost_from_average": False,
     "deterministic": True, "force_col_wise": True, "num_threads": 1, "seed": 0, "verbose": -1,
 }  # fmt: skip

@@ -4,9 +4,11 @@ import html
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from glothouse.ingest.extraction import learned, model_file, parsing
+from glothouse.udfs.main_text import choice
 from glothouse.udfs.main_text.batch import Batch
 from tests.support import ENGLISH, FRENCH
 
@@ -113,6 +115,12 @@ def test_a_second_layout_is_a_copy_and_a_refrain_is_not():
     twice = f'<div class="wide"><p>{ENGLISH}</p></div><div class="narrow"><p>{ENGLISH}</p></div>'
     assert extracted(page(twice)).text.decode() == ENGLISH
     assert extracted(page(f"<p>{ENGLISH}</p>" * 2)).text.decode() == f"{ENGLISH}\n{ENGLISH}"
+
+
+def test_a_doubtful_text_is_kept_once_unless_it_is_a_heading():
+    batch = Batch([parsing.parse(b"<h2>Use</h2><p>Add to basket</p><p>Row, row</p>" * 2).parsed])
+    chosen = choice.outcomes(batch, np.array([170, 170, 250] * 2, np.uint8))
+    assert [choice.OUTCOMES[one] for one in chosen] == ["kept"] * 4 + ["copy", "kept"]
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,12 @@ def test_a_main_text_that_stops_early_does_not_teach_to_stop():
     assert lessons(markup, "\n".join(PARAGRAPHS[:7])) == [True] * 7 + [False] * 2
 
 
+def test_of_equal_passages_the_first_in_each_layout_is_main_text():
+    twice = f"<p>{PARAGRAPHS[0]}</p>" * 2
+    markup = f'<div class="wide">{twice}</div><div class="narrow">{twice}</div>'
+    assert lessons(markup, PARAGRAPHS[0]) == [True, False, True, False]
+
+
 def test_an_empty_main_text_teaches_nothing():
     assert lessons(STORY, "") == [None] * 8
 

@@ -51,6 +51,7 @@ class Batch:
         )
         keys, firsts = np.empty(4 * len(self.blocks), np.int64), np.empty(4 * len(self.blocks), np.int32)
         features.find_repeats(self.blocks, self.elements, self.pages, keys, firsts, self.echoes)
+        features.find_entries(self.elements, self.pages, keys, firsts)
 
     def describe_names(self, weights: Array) -> None:
         weighed = np.empty((len(self.elements), 4), np.float32)

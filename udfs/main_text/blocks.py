@@ -37,7 +37,8 @@ BLOCK = np.dtype(
     [
         *((name, np.int32) for name in ("start", "end", "element", "lines", "links", "size", "hash")),
         *((name, np.int32) for name in ("link_size", "anchor_size", "bold_size", "italic_size", "code_size")),
-        *((name, np.int32) for name in ("digits", "stops", "commas", "signs", "last")),  # `last` is a character's kind
+        *((name, np.int32) for name in ("digits", "stops", "commas", "signs", "prices")),
+        ("last", np.int32),  # a character's kind
         *((name, np.int32) for name in ("tags_before", "images_before", "inputs_before")),  # since the last block began
     ]
 )
@@ -50,7 +51,7 @@ _WRITER = np.dtype(
 )
 # An element's style, which its children inherit.
 LINK, ANCHOR, BOLD, SLANTED, MONOSPACED, VERBATIM, IN_ROW, DROPPED = (1 << bit for bit in range(8))
-SPACE, LETTER, WIDE_LETTER, DIGIT, SIGN, CLOSER, COLON, COMMA, STOP, ELLIPSIS, UNPRINTED = range(11)
+SPACE, LETTER, WIDE_LETTER, DIGIT, SIGN, CURRENCY, CLOSER, COLON, COMMA, STOP, ELLIPSIS, UNPRINTED = range(12)
 _NO_GAP, _SPACE_GAP, _LINE_GAP = range(3)
 _MOST_BREAKS_IN_CELL, _MOST_UNSEEN_BYTES = 4, 100  # more makes a table a layout, and hidden text a passage to unfold
 _MOST_BYTES_IN_SIGN = 3
@@ -70,7 +71,7 @@ def _kind(character: str) -> int:
         return UNPRINTED
     if category[0] in "LM" or category == "Cf":
         return WIDE_LETTER if unicodedata.east_asian_width(character) == "W" else LETTER
-    return {"Nd": DIGIT, "Pe": CLOSER, "Pf": CLOSER, "Pi": CLOSER}.get(category, SIGN)
+    return {"Nd": DIGIT, "Sc": CURRENCY, "Pe": CLOSER, "Pf": CLOSER, "Pi": CLOSER}.get(category, SIGN)
 
 
 @characters.tabulated(np.uint8)
@@ -195,7 +196,9 @@ def _begin(elements: Array, current: int, text: Array, blocks: Array, writer: Re
     if not writer.is_open:
         block = blocks[writer.blocks]
         block.start, block.lines, block.last = writer.at, 1, SPACE
-        block.links = block.size = block.hash = block.digits = block.stops = block.commas = block.signs = 0
+        block.links = block.size = block.hash = block.digits = block.stops = block.commas = block.signs = (
+            block.prices
+        ) = 0
         block.link_size = block.anchor_size = block.bold_size = block.italic_size = block.code_size = 0
         block.tags_before, block.images_before, block.inputs_before = writer.tags, writer.images, writer.inputs
         writer.tags = writer.images = writer.inputs = writer.gap = 0
@@ -277,6 +280,7 @@ def _copy(
                 block.stops += kind == STOP and last != STOP
                 block.commas += kind == COMMA
                 block.signs += kind == SIGN
+                block.prices += kind == CURRENCY
                 kind = ELLIPSIS if kind == STOP and last >= STOP else last if kind == CLOSER and last >= STOP else kind
             last = kind
         at = following

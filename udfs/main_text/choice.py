@@ -14,7 +14,7 @@ from glothouse.udfs.main_text.vocabulary import H1, H4, LI, PRE, TR
 
 OUTCOMES = ("dropped", "copy", "kept", "kept in place")
 _DROPPED, _COPY, _KEPT, _KEPT_IN_PLACE = range(4)
-_LEAST = 30  # of SURE
+_LEAST, _HIGHEST, _REFRAIN = 30, 150, 200  # of SURE
 _LONGEST_GAP = 4  # of blocks, in a list or a table that is kept
 _SOME_TEXT, _PASSAGE = 10, 50  # sizes
 
@@ -45,13 +45,13 @@ def _choose(
                     _keep_between(last_kept, number, blocks, elements, chosen)
                 last_kept = number
         for number in range(page.first_block, page.end_block):
-            if chosen[number] >= _KEPT and _is_copy(number, blocks, elements, echoes, copies):
+            if chosen[number] >= _KEPT and _is_copy(number, blocks, elements, echoes, beliefs, copies, chosen):
                 chosen[number] = _COPY
 
 
 @helper
 def _enough(blocks: Array, beliefs: Array) -> float:
-    """F1 is greatest if a block is kept when its chance is over half of the F1 to expect. So doubt lowers the bar."""
+    """Doubt lowers the bar. It would be half of the F1 to expect if blocks were independent, but they err together."""
     enough = 0.0
     for _ in range(4):
         found, kept, wanted = 0, 0, _SOME_TEXT * SURE
@@ -59,18 +59,24 @@ def _enough(blocks: Array, beliefs: Array) -> float:
             size, belief = int64(blocks[number].size), int64(beliefs[number])
             found, wanted = found + size * belief * (belief >= enough), wanted + size * belief
             kept += size * SURE * (belief >= enough)
-        enough = max(SURE * found / (kept + wanted), _LEAST)
+        enough = max(_HIGHEST * (2 * found / (kept + wanted)) ** 2, _LEAST)
     return enough
 
 
 @helper
-def _is_copy(number: int, blocks: Array, elements: Array, echoes: Array, copies: Array) -> bool:
-    """Of a kept passage in another part of the layout, such as that for small screens. A refrain is no copy."""
-    echo = echoes[number]
+def _is_copy(
+    number: int, blocks: Array, elements: Array, echoes: Array, beliefs: Array, copies: Array, chosen: Array
+) -> bool:
+    """A kept passage again in another part of the layout, such as that for small screens, or a doubtful text again,
+    such as the label on every product. A refrain is no copy.
+    """
+    echo, tag = echoes[number], elements[blocks[number].element].block_tag
     if copies[echo.original] < 0:
         copies[echo.original] = echo.group
-    is_passage = blocks[number].size >= _PASSAGE and elements[blocks[number].element].block_tag not in (PRE, TR)
-    return is_passage and copies[echo.original] != echo.group
+        return False
+    is_elsewhere = blocks[number].size >= _PASSAGE and copies[echo.original] != echo.group
+    is_doubtful = beliefs[number] < _REFRAIN and chosen[number] == _KEPT and not H1 <= tag <= H4
+    return tag not in (PRE, TR) and (is_elsewhere or is_doubtful)
 
 
 @helper

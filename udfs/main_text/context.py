@@ -11,11 +11,17 @@ from glothouse.udfs.main_text.features import LEVELS, size_of
 from glothouse.udfs.main_text.tree import Record
 from glothouse.udfs.main_text.vocabulary import H1, H4
 
-COUNT = 7 + 6 + 7 + 3 + 3 * LEVELS + 2 * 4
+COUNT = 7 + 6 + 8 + 6 + 3 * (LEVELS + 1) + 2 * 4 + 2 * 8 + 7
 # A block's mass is its size times the belief in it, in whole numbers, so that no page's sums round another's.
 GROUP = np.dtype([(name, np.int64) for name in ("count", "size", "mass", "runs", "last")])
 # `held` is the mass of an element's nearest blocks. `joints` are its common ancestors with the core and the headline.
-STANDING = np.dtype([("held", np.int64), ("core_joint", np.int32), ("headline_joint", np.int32)])
+# `branches` are its greatest ancestors that lie beside the middle of the page's mass, and beside the headline.
+STANDING = np.dtype(
+    [
+        ("held", np.int64),
+        *((name, np.int32) for name in ("core_joint", "headline_joint", "middle_branch", "headline_branch")),
+    ]
+)
 SURE = 255
 
 
@@ -39,29 +45,34 @@ def describe(
             continue
         core = _gather(page, blocks, elements, echoes, beliefs, masses, groups, standings)
         headline = page.headline if page.headline >= 0 else page.first_block
-        _find_joints(page, elements, elements[core], headline, standings)
         whole = masses[page.end_block] - masses[page.first_block]
+        middle, heaviest = _middle(page, masses), _heaviest(page, groups)
+        _find_joints(page, elements, elements[core], middle, headline, standings)
+        overview = _overview(page, blocks, totals, beliefs, whole, heaviest)
         section = section_end = int64(page.first_block)
         for number in range(page.first_block, page.end_block):
             block, group = blocks[number], groups[echoes[number].group]
             row = put(features, 0, number, _near(number, page, totals, beliefs, masses))
             row = put(features, row, number, _along(number, page, headline, elements[core], totals, masses))
-            row = put(features, row, number, _alike(group, masses[echoes[number].group] - masses[headline], whole))
+            mass_before = masses[echoes[number].group] - masses[headline]
+            row = put(features, row, number, _alike(group, mass_before, whole, heaviest))
             if number == section_end:
                 section, section_end = number, _next_heading(number + 1, page, blocks, elements)
-            in_section = (
-                _mean(section, section_end, totals, masses),
-                int64(beliefs[section]),
-                scale(section_end - section),
-            )
+            in_section = _section(number, section, section_end, blocks, elements, totals, beliefs, masses)
             row = put(features, row, number, in_section)
             container = elements[block.element]
             for _ in range(LEVELS):
                 container = elements[container.outer]
                 row = put(features, row, number, _inside(container, number, whole, totals, masses))
-            for joint in standings[block.element].core_joint, standings[block.element].headline_joint:
+            standing, entries = standings[block.element], elements[elements[elements[block.element].entry].outer]
+            row = put(features, row, number, _inside(entries, number, whole, totals, masses))
+            for joint in standing.core_joint, standing.headline_joint:
                 row = put(features, row, number, _inside(elements[joint], number, whole, totals, masses))
                 row = put(features, row, number, (scale(elements[block.element].depth - elements[joint].depth),))
+            for branch, beside in (standing.middle_branch, middle), (standing.headline_branch, int64(headline)):
+                row = put(features, row, number, _inside(elements[branch], number, whole, totals, masses))
+                row = put(features, row, number, _branch(elements[branch], beside, totals, beliefs, masses))
+            put(features, row, number, overview)
 
 
 @helper
@@ -93,14 +104,63 @@ def _gather(
 
 
 @helper
-def _find_joints(page: Record, elements: Array, core: Record, headline: int, standings: Array) -> None:
+def _middle(page: Record, masses: Array) -> int:
+    """The block in which half of the page's mass is reached."""
+    number = int64(page.first_block)
+    while 2 * masses[number + 1] < masses[page.first_block] + masses[page.end_block]:
+        number += 1
+    return int(number)
+
+
+@helper
+def _heaviest(page: Record, groups: Array) -> int:
+    most = 0
+    for number in range(page.first_block, page.end_block):
+        most = max(most, groups[number].mass)
+    return most
+
+
+@helper
+def _overview(page: Record, blocks: Array, totals: Array, beliefs: Array, whole: int, heaviest: int) -> tuple[int, ...]:
+    """What the believed text is like. Teasers are main text on a page that has nothing better."""
+    sure = linked = ended = squares = 0
+    for number in range(page.first_block, page.end_block):
+        block, belief = blocks[number], int64(beliefs[number])
+        mass = belief * block.size
+        sure, linked = sure + mass * belief, linked + belief * block.link_size
+        ended, squares = ended + mass * (block.last == STOP), squares + mass * block.size
+    size = int64(totals[page.end_block].size - totals[page.first_block].size)
+    return (
+        scale(whole / SURE), share(sure, SURE * whole), share(whole, SURE * size), share(heaviest, whole),
+        share(linked, whole), share(ended, whole), scale(squares / (whole + 1)),
+    )  # fmt: skip
+
+
+@helper
+def _branch(element: Record, beside: int, totals: Array, beliefs: Array, masses: Array) -> tuple[int, ...]:
+    first, end, size = element.first_block, element.end_block, size_of(element, totals)
+    return (
+        scale(size), share(totals[end].link_size - totals[first].link_size, size), int64(beliefs[first]),
+        signed_scale(first - beside), signed_scale((masses[first] - masses[beside]) / SURE),
+    )  # fmt: skip
+
+
+@helper
+def _holds(element: Record, block: int) -> bool:
+    return bool(element.first_block <= block < element.end_block)
+
+
+@helper
+def _find_joints(page: Record, elements: Array, core: Record, middle: int, headline: int, standings: Array) -> None:
     for number in range(page.root, page.end_element):
         element, own = elements[number], standings[number]
         if element.end_block:
             holds_core = element.first_block <= core.first_block and core.end_block <= element.end_block
-            holds_headline = element.first_block <= headline < element.end_block
             own.core_joint = number if holds_core else standings[element.parent].core_joint
-            own.headline_joint = number if holds_headline else standings[element.parent].headline_joint
+            own.headline_joint = number if _holds(element, headline) else standings[element.parent].headline_joint
+            parent = max(element.parent, page.root)
+            own.middle_branch = number if _holds(elements[parent], middle) else standings[parent].middle_branch
+            own.headline_branch = number if _holds(elements[parent], headline) else standings[parent].headline_branch
 
 
 @helper
@@ -111,11 +171,22 @@ def _next_heading(number: int, page: Record, blocks: Array, elements: Array) -> 
 
 
 @helper
-def _alike(group: Record, mass_before: int, whole: int) -> tuple[int, ...]:
+def _section(
+    number: int, start: int, end: int, blocks: Array, elements: Array, totals: Array, beliefs: Array, masses: Array
+) -> tuple[int, ...]:
+    return (
+        _mean(start, end, totals, masses), int64(beliefs[start]), scale(end - start),
+        scale(number - start), scale(blocks[start].size), int64(elements[blocks[start].element].block_tag),
+    )  # fmt: skip
+
+
+@helper
+def _alike(group: Record, mass_before: int, whole: int, heaviest: int) -> tuple[int, ...]:
     """An article's paragraphs come in a few runs soon after the headline, and comments or teasers in many."""
     return (
         scale(group.count), scale(group.size / group.count), scale(group.runs), share(group.runs, group.count),
         share(group.mass, SURE * group.size), share(group.mass, whole), signed_scale(mass_before / SURE),
+        share(group.mass, heaviest),
     )  # fmt: skip
 
 

@@ -14,11 +14,14 @@ from glothouse.udfs.main_text.tree import Record
 from glothouse.udfs.main_text.vocabulary import H1, H2, H4, MARK_COUNT, TELLING_MARKS
 
 LEVELS = 4  # of containers around a block
-COUNT = 28 + 2 * 6 + LEVELS * 8 + MARK_COUNT + 3 + len(TELLING_MARKS)
+_OF_PAGE = 4 + len(TELLING_MARKS)
+COUNT = 28 + 2 * 6 + LEVELS * 9 + 6 + MARK_COUNT + _OF_PAGE
 NAME_COUNT = 6
 NAME_UNIT = 1024  # of a word's weight
 # Running totals over the blocks, so that any element's total is one subtraction.
-TOTAL = np.dtype([(name, np.int32) for name in ("size", "link_size", "stops", "headings", "images", "stamps")])
+TOTAL = np.dtype(
+    [(name, np.int32) for name in ("size", "link_size", "stops", "headings", "images", "stamps", "prices")]
+)
 # What a block shares with its page's title and description, and with its other blocks.
 ECHO = np.dtype(
     [(name, np.int32) for name in ("in_title", "of_title", "in_description", "earlier", "later", "original", "group")]
@@ -35,6 +38,7 @@ def add_up(blocks: Array, elements: Array, totals: Array) -> None:
         after.size, after.link_size = before.size + block.size, before.link_size + block.link_size
         after.stops, after.images = before.stops + (block.last == STOP), before.images + block.images_before
         after.stamps = before.stamps + (block.digits >= 4 and block.size < 60)  # as the dates of comments are
+        after.prices = before.prices + (block.prices > 0 and block.size < 70)
         after.headings = before.headings + (H1 <= elements[block.element].block_tag <= H4)
 
 
@@ -115,6 +119,27 @@ def find_repeats(blocks: Array, elements: Array, pages: Array, keys: Array, firs
 
 
 @kernel
+def find_entries(elements: Array, pages: Array, keys: Array, firsts: Array) -> None:
+    """Count the siblings that are alike, of those with several blocks. A page has fewer of them than it has blocks."""
+    for page in pages:
+        slots = 4 * (page.end_block - page.first_block)
+        firsts[:slots] = -1
+        for number in range(page.root, page.end_element):
+            element = elements[number]
+            element.first_alike, element.alike, element.rank = number, 0, 0
+            if element.end_block - element.first_block > 1 and element.outer == element.parent:
+                key = int64(element.parent - page.root) << 32 | int64(element.path)
+                element.first_alike = _first_with(key, number, keys, firsts, slots)
+                element.rank = elements[element.first_alike].alike
+                elements[element.first_alike].alike += 1
+        elements[page.root].entry = page.root
+        for number in range(page.root + 1, page.end_element):
+            element = elements[number]
+            element.alike, above = elements[element.first_alike].alike, elements[element.parent].entry
+            element.entry = number if element.alike >= max(elements[above].alike, 2) else above
+
+
+@kernel
 def inherit_marks(elements: Array, pages: Array, totals: Array, marks: Array) -> None:
     """For each mark, how much of the page is in the nearest element that has it: a sidebar, or a layout with one."""
     for page in pages:
@@ -146,6 +171,7 @@ def describe(
             for _ in range(LEVELS):
                 container = elements[container.outer]
                 row = put(features, row, number, _container(container, totals))
+            row = put(features, row, number, _entry(elements[elements[block.element].entry], number, totals))
             for mark in range(MARK_COUNT):
                 features[row + mark, number] = marks[block.element, mark]
         _describe_page(page, blocks, totals, marks, features)
@@ -195,21 +221,34 @@ def _container(element: Record, totals: Array) -> tuple[int, ...]:
         int64(element.tag), scale(count), scale(size / count), share(end.link_size - start.link_size, size),
         share(end.stops - start.stops, count), share(end.headings - start.headings, count),
         share(end.images - start.images, count), share(end.stamps - start.stamps, count),
+        share(2 * (end.prices - start.prices), count),
+    )  # fmt: skip
+
+
+@helper
+def _entry(entry: Record, number: int, totals: Array) -> tuple[int, ...]:
+    if entry.parent < 0:
+        return 0, 0, 0, 0, 0, 0
+    size = size_of(entry, totals)
+    return (
+        scale(entry.alike), scale(entry.rank), scale(entry.end_block - entry.first_block), scale(size),
+        scale(number - entry.first_block), share(totals[number + 1].size - totals[number].size, size),
     )  # fmt: skip
 
 
 @helper
 def _describe_page(page: Record, blocks: Array, totals: Array, marks: Array, features: Array) -> None:
-    first, end, row = page.first_block, page.end_block, COUNT - 3 - len(TELLING_MARKS)
+    first, end, row = page.first_block, page.end_block, COUNT - _OF_PAGE
     size, link_size = totals[end].size - totals[first].size, totals[end].link_size - totals[first].link_size
     features[row, first:end] = scale(size) // 8
     features[row + 1, first:end] = share(link_size, size) // 8
     features[row + 2, first:end] = share(totals[end].stops - totals[first].stops, end - first) // 6
+    features[row + 3, first:end] = share(8 * (totals[end].prices - totals[first].prices), end - first) // 4
     for offset in range(len(TELLING_MARKS)):
         marked = 0
         for block in blocks[first:end]:
             marked += (block.size - block.link_size) * (marks[block.element, TELLING_MARKS[offset]] > 0)
-        features[row + 3 + offset, first:end] = (share(marked, size - link_size) + 9) // 10
+        features[row + 4 + offset, first:end] = (share(marked, size - link_size) + 9) // 10
 
 
 @kernel

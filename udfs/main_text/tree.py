@@ -24,6 +24,11 @@ ELEMENT = np.dtype(
         *((name, np.int32) for name in ("words", "words_end", "style", "block_tag", "first_block", "end_block")),
         ("path", np.uint32),  # a hash of the tags and classes that lead to it
         ("outer", np.int32),  # the nearest ancestor that holds more blocks
+        *((name, np.int32) for name in ("first_alike", "alike", "rank")),  # of its siblings with the same path
+        (
+            "entry",
+            np.int32,
+        ),  # itself or the ancestor with the most of those, such as a comment or a teaser; or the root
     ],
     align=True,
 )
