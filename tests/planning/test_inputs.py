@@ -93,6 +93,19 @@ def test_remove_needs_no_list_model_or_cache(run, monkeypatch, local_only):
     assert rows("select language, 'adult' in annotations from oscar.documents") == [("en", True)]
 
 
+@pytest.mark.parametrize("scope", ["shard", "corpus"])
+def test_remove_without_the_list_that_a_view_reads(run, monkeypatch, local_only, scope):
+    query = "select doc_id, stop_list from {{ ref('raw.documents') }}, {{ ref('fineweb2.stop_lists') }} where language = 'de'"
+    write({"glothouse.toml": "", "models/m/t.sql": "{{ config(scope='" + scope + "') }}" + query})
+    run("build", texts("a.jsonl", "one"), texts("b.jsonl", "two"), "--select", "m", "--jobs", 1)
+    monkeypatch.setenv("GLOTHOUSE_CACHE", str(Path("empty").absolute()))
+    outcome = run("remove", "a.jsonl", "--jobs", 1)
+    if scope == "shard":
+        assert column("select 'und' in stop_list from m.t") == [True]
+    else:  # it has to run again
+        assert outcome.refused(1, "Run `glothouse build` once")
+
+
 @pytest.mark.on_disk
 def test_a_corrupt_shard_is_not_copied(run):
     run("build", texts("a.jsonl", "one"), texts("b.jsonl", "two"), *RAW)

@@ -264,6 +264,8 @@ def test_local_folders_ask_no_host(hub, tmp_path, monkeypatch):
     write({"own/config.json": "{}", "own/tokenizer.json": FILES["tokenizer.json"].decode(), "own/en.sp.model": "a"})
     assert tokenizer_files.pin("~/own") == sha256(FILES["tokenizer.json"])
     assert language_models.pin("~/own", [])[1] == ["en"]
+    with pytest.raises(ResourceError, match="not in the cache"):
+        language_models._paths("0" * 64, "en")
     with pytest.raises(ResourceError, match="~/own has no weights"):
         files.pin("~/own")
     for misspelt in "onw/tokenizer.json", "./onw":

@@ -41,7 +41,11 @@ def _files(folder: Path, language: str) -> list[Path]:
 
 
 def _paths(name: str, language: str) -> list[str]:
-    return list(map(str, _files(cache.location(f"language-models/{name}"), language))) if name else []
+    if not name:
+        return []
+    if not (folder := cache.location(f"language-models/{name}")).is_dir():  # no document would get a perplexity
+        raise ResourceError(f"The perplexity models are not in the cache, at {folder}. Build with their files once.")
+    return list(map(str, _files(folder, language)))
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from glothouse.core.errors import UsageError, explained, unknown
+from glothouse.core.errors import GlothouseError, UsageError, explained, unknown
 from glothouse.core.manifest import Manifest
 from glothouse.core.model import TABLE
 from glothouse.execution import executors, loading, parts, repair, tallies, texts
@@ -27,6 +27,7 @@ from glothouse.storage import ledger, seals, versions
 from glothouse.storage.partitions import Partitions
 from glothouse.storage.store import DEFAULT_FOLDER, Store
 from glothouse.takedowns import publishing
+from glothouse.udfs import cache
 
 
 def build(
@@ -108,7 +109,12 @@ def remove(
 ) -> Result:
     """Take files, folders or collections out, and publish the rest. Older versions keep them until `gc`."""
     with _pool(executor, ray_address, jobs, memory) as pool:
-        return _run(Store(warehouse), Request(removed=list(map(str, names)), show_progress=show_progress), pool)
+        try:
+            return _run(Store(warehouse), Request(removed=list(map(str, names)), show_progress=show_progress), pool)
+        except GlothouseError as error:
+            if str(cache.location("")) not in str(error):  # only a build reads the lists and model files into it
+                raise
+            raise GlothouseError(f"{error}. Run `glothouse build` once to fill the cache, and remove again.") from error
 
 
 def _check_count(option: str, count: int | None) -> None:

@@ -10,7 +10,18 @@ import msgspec
 
 from glothouse.core import tasks
 from glothouse.core.manifest import Input, Manifest
-from glothouse.core.model import BUCKET, CAPTURES, LATE_COLUMNS, RECORDS, TABLE, WHOLE, Model, bucket_name
+from glothouse.core.model import (
+    BUCKET,
+    CAPTURES,
+    LATE_COLUMNS,
+    RECORDS,
+    TABLE,
+    VIEW,
+    WHOLE,
+    Model,
+    bucket_name,
+    upstream,
+)
 from glothouse.planning import graph, inputs, shards
 from glothouse.storage.partitions import Partitions
 
@@ -132,5 +143,11 @@ def _stored_buckets(model: Model, previous: Manifest, stored: Partitions) -> int
 def _with_models(task: tasks.Prune, models: Mapping[str, Model], stored: Partitions) -> tasks.Prune:
     if any(path != label[0] for path, label in task.kept.items()):
         return task  # a model may have used the collection
-    tables = (one for one in models.values() if (one.phase, one.kind) == (0, TABLE) and one.resources)
+
+    def needs_files(table: Model) -> bool:
+        """Itself, or in a view that it reads."""
+        read = upstream(models, table.refs, lambda one: one.kind == VIEW)
+        return bool(table.resources) or any(one.resources for one in read if one.kind == VIEW)
+
+    tables = (one for one in models.values() if (one.phase, one.kind) == (0, TABLE) and needs_files(one))
     return msgspec.structs.replace(task, models=tuple(one.name for one in tables if stored.has(one.folder, task.shard)))
