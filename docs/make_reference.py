@@ -28,7 +28,7 @@ def _table(heading: str, rows: Iterable[Iterable[str]]) -> str:
 
 
 def commands() -> Iterator[str]:
-    yield "Every command takes `-w DIR`, the warehouse's folder (default `./corpus`), or `-w s3://BUCKET/PREFIX`.\n"
+    yield "All but `node` take `-w DIR`, the warehouse's folder (default `./corpus`), or `-w s3://BUCKET/PREFIX`.\n"
     [choice] = (one for one in cli.parser()._actions if isinstance(one, argparse._SubParsersAction))
     for name, command in choice.choices.items():
         yield f"\n## `glothouse {name}`\n\n{command.description}\n"

@@ -83,7 +83,7 @@ def parser() -> argparse.ArgumentParser:
     add("--html-field", metavar="NAME", help="a column of HTML to take the text from")
     add("--url-field", metavar="NAME", help="the column of URLs (default url)")
     add("--read-as", choices=KINDS, help="(default by content and name)")
-    add("--encoding", metavar="NAME", help="of JSONL, CSV and text files (default UTF-8)")
+    add("--encoding", metavar="NAME", help="of JSONL, CSV and text files (default UTF-8, else detected)")
     add("--base-url", metavar="URL", help="where the files in a listing or an index are (default Common Crawl)")
     add("--limit", type=int, metavar="N", help="take the first N files of each listing, folder or glob")
 
@@ -94,8 +94,8 @@ def parser() -> argparse.ArgumentParser:
     add = command("report", "print one of the papers' tables", reads=True).add_argument
     add("name", metavar="NAME", help="languages, all, or another of those in docs/reports.md")
     add("--set", action="append", default=[], type=_assignment, metavar="KEY=VALUE", help="a setting of that report")
-    add("--against", metavar="VERSION", help="the version that the report `sizes` compares with")
-    add("--recipe", metavar="R", help="(default the first one selected)")
+    add("--against", metavar="VERSION", help="a version to compare with, as in `sizes` and `topics`")
+    add("--recipe", metavar="R", help="(default the first one selected that has what the report needs)")
     add("--format", choices=tables.FORMATS, help="(default by the ending of PATH, else table)")
     add("-o", "--output", metavar="PATH", help="write to this file")
 

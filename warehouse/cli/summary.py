@@ -38,7 +38,7 @@ def closing(result: Result, allow_damaged: bool) -> Iterator[str]:
         [
             f"{one.path} is not UTF-8 in {plural(one.invalid_utf8, 'place')}, "
             + ("now U+FFFD. " if one.charset in (None, "UTF-8") else f"read as {one.charset}. ")
-            + "If it has another encoding, give it again with such as --encoding cp1252."
+            + "If it has another encoding, name it again with that, as in --encoding cp1252."
             for one in read
             if one.invalid_utf8
         ]
