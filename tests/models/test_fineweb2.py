@@ -206,3 +206,8 @@ def test_the_shipped_parameters_are_the_published_ones():
             **{f"max_duplicated_{size}_n_grams": bound for size, bound in one["dup_n_grams"]},
         }
         assert shipped[one["label"]].items() >= {(name, str(value)) for name, value in expected.items()}
+
+
+def test_an_empty_cache_is_named(labelled, run, monkeypatch):
+    monkeypatch.setenv("GLOTHOUSE_CACHE", "elsewhere")
+    assert run("sql", "from fineweb2.stop_lists", "-w", labelled).refused(1, "not in the cache", "Build the recipe")
