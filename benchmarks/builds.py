@@ -173,7 +173,7 @@ def show_speed_up(recipe: str, what: str, inputs: list[Path]) -> None:
 @row
 def cores() -> None:
     for recipe in RECIPES:
-        show_speed_up(recipe, "three varied crawls", fixtures.varied_crawl(3))
+        show_speed_up(recipe, "six varied crawls", fixtures.varied_crawl(6))
 
 
 @row
