@@ -21,6 +21,7 @@ _ASIDES = (
     "<aside>{}</aside>",
     *(f'<div class="{name}">{{}}</div>' for name in ("sidebar", "related", "cookie-banner", "newsletter", "ad")),
 )
+_TEASERS = ("<div><h3><a>{}</a></h3><p>{}</p></div>", "<p><b><a>{}</a></b></p><p>{}</p>", "<h4><a>{}</a></h4>{}<hr/>")
 _BYLINES = ("<p>{}</p>", "<div>{}</div>", "<p><time>{}</time></p>", "<p>By Name, {}</p>", '<p class="date">{}</p>')
 _DATES = ("%Y-%m-%d", "%d.%m.%Y %H:%M", "%B %d, %Y", "%d %b %Y", "%Y年%m月%d日")
 _THREADS = ('<div class="thread">{}</div>', '<div id="posts">{}</div>', "<main>{}</main>", "{}")
@@ -51,9 +52,20 @@ def page(example: Example, batch: Batch, is_forum: bool, chance: random.Random) 
         text = _joined([headline, _Part("".join(main[:count]), [1] * len(main[:count]))])
         content = [_wrapped(text, _MAIN, chance), _wrapped(comments, _DISCUSSIONS, chance)]
     aside = _wrapped(_some(chance.choice([others, links, spare[::-1]]), [0, 0, 1, 3], chance), _ASIDES, chance)
+    if chance.random() < 0.3:
+        aside = _wrapped(_teasers(spare[::-1], chance), ("<div>{}</div>", *_ASIDES[:2]), chance)
     menu = _wrapped(_some(links, [0, 1, 3, 6], chance), _MENUS, chance)
+    if links and chance.random() < 0.2:  # no list, so all its links are one block
+        anchors = (link[len("<li>") : -len("</li>")] for link in links[: chance.choice([3, 8, 20])])
+        menu = _Part(f"<div>{chance.choice(['<br/>', ' | ']).join(anchors)}</div>", [0])
     foot = _wrapped(_some(others[::-1], [0, 1, 2], chance), _FEET, chance)
-    markup, labels = _joined([menu, *chance.choice([[aside, *content], [*content, aside]]), foot])
+    columns = [menu, *chance.choice([[aside, _joined(content)], [_joined(content), aside]])]
+    if chance.random() < 0.2:  # laid out by a table
+        cells = _joined([_wrapped(column, ("<td>{}</td>",), chance) for column in columns])
+        columns = [_wrapped(cells, ("<table><tbody><tr>{}</tr></tbody></table>",), chance)]
+    markup, labels = _joined([*columns, foot])
+    if chance.random() < 0.15:
+        markup = markup.replace("</p><p>", "<br/><br/>")
     if chance.random() < 0.1:  # as ASP.NET does
         markup = f"<form>{markup}</form>"
     depth = chance.choice([0, 0, 0, 0, 1, 3, 20, 200])
@@ -66,7 +78,8 @@ def page(example: Example, batch: Batch, is_forum: bool, chance: random.Random) 
 def _heading(example: Example, chance: random.Random) -> _Part:
     """The headline, perhaps under the site's name and over a date."""
     title, site = html.escape(example.parsed.title), html.escape(example.site)
-    lines = chance.choices([[f"<h1>{title}</h1>"], [f"<h1>{site}</h1>", f"<h2>{title}</h2>"], []], [6, 1, 3])[0]
+    second = f"<h2>{title}</h2>"
+    lines = chance.choices([[f"<h1>{title}</h1>"], [f"<h1>{site}</h1>", second], [second], []], [5, 1, 1, 3])[0]
     if chance.random() < 0.3:
         day = datetime.date(2000, 1, 1) + datetime.timedelta(chance.randrange(9000))
         lines.append(chance.choice(_BYLINES).format(day.strftime(chance.choice(_DATES))))
@@ -83,6 +96,14 @@ def _block(text: str, tag: int) -> str:
 def _some(blocks: list[str], counts: list[int], chance: random.Random) -> _Part:
     chosen = blocks[: chance.choice(counts)]
     return _Part("".join(chosen), [0] * len(chosen))
+
+
+def _teasers(paragraphs: list[str], chance: random.Random) -> _Part:
+    """Links to other pages, each over the start of its text."""
+    layout, length, ending = chance.choice(_TEASERS), chance.choice([90, 150, 250]), chance.choice(["", "...", "…"])
+    texts = [html.unescape(one[len("<p>") : -len("</p>")]) for one in paragraphs[: chance.choice([2, 3, 5, 8])]]
+    pieces = ([html.escape(piece, quote=False) for piece in (text[-45:-1], text[:length] + ending)] for text in texts)
+    return _Part("".join(layout.format(*one) for one in pieces), [0, 0] * len(texts))
 
 
 def _signed(blocks: list[str], wrappers: tuple[str, ...], label: int, chance: random.Random) -> _Part:
