@@ -19,8 +19,8 @@ from glothouse.execution.executors.pool import Pool, WorkerLost
 
 # The pool decides how many cores are busy, not the libraries.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
-# glibc would hand each batch's memory back, and fault it in again for the next, one small page at a time.
-_KEEP_MEMORY = f"glibc.malloc.mmap_threshold={32 << 20}:glibc.malloc.trim_threshold={256 << 20}:glibc.malloc.hugetlb=1"
+# glibc would hand each batch's memory back, and fault it in again for the next.
+_KEEP_MEMORY = f"glibc.malloc.mmap_threshold={32 << 20}:glibc.malloc.trim_threshold={256 << 20}"
 # Planning a query is bound by small allocations, which these keep at hand.
 _MALLOC = {"GLIBC_TUNABLES": f"{_KEEP_MEMORY}:glibc.malloc.tcache_count=2000:glibc.malloc.mxfast=0"}
 # The allocators of DuckDB and Arrow would still hold the copies of a huge text when the next model makes its own.
