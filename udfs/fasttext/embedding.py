@@ -9,7 +9,7 @@ from glothouse.udfs.fasttext.rows import Jobs, add_rows, buckets_to_rows, has_ro
 from glothouse.udfs.fasttext.subwords import FNV_BASIS, FNV_PRIME, Window, signed
 from glothouse.udfs.fasttext.weights import Weights
 from glothouse.udfs.fasttext.words import Block, Memo
-from glothouse.udfs.machine import copy_bytes, helper, kernel, prefetch
+from glothouse.udfs.machine import helper, kernel, prefetch
 
 ENDING = np.frombuffer(b" " + words.END_TOKEN + b" ", np.uint8)
 _WORD_NGRAM_FACTOR = uint64(116049371)
@@ -21,11 +21,8 @@ def join_texts(data: Array, offsets: Array, text: Array, ends: Array) -> None:
     at = 0
     for index in range(len(ends)):
         start, size = offsets[index], offsets[index + 1] - offsets[index]
-        if start + size + 32 <= len(data):
-            copy_bytes(data, start, size, text, at)
-        else:
-            for byte in range(size):
-                text[at + byte] = data[start + byte]
+        for byte in range(size):
+            text[uint64(at + byte)] = data[uint64(start + byte)]
         for byte in range(len(ENDING)):
             text[uint64(at + size + byte)] = ENDING[byte]
         ends[index] = at = at + size + len(ENDING)
